@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(lathe VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LATHE_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(LATHE_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+include(cmake/libraries.cmake)
+
+# Each library depends only on those before it.
+foreach(folder ir llvm_io semantics isa rules analysis opt codegen object run proof driver cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(LATHE_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

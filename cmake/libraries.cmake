@@ -1,0 +1,16 @@
+# Flags that everything built here shares.
+add_library(lathe_flags INTERFACE)
+target_include_directories(lathe_flags INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
+target_include_directories(lathe_flags SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(lathe_flags INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${LATHE_WARNINGS_AS_ERRORS}>:-Werror>
+  -ffunction-sections -fdata-sections -fvisibility=hidden -ffp-contract=off)
+target_link_options(lathe_flags INTERFACE LINKER:--gc-sections LINKER:--as-needed)
+target_link_libraries(lathe_flags INTERFACE LLVMSupport)
+
+# lathe_library(NAME LIBRARY...) builds lathe_NAME from every source below this folder.
+function(lathe_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(lathe_${name} STATIC ${sources})
+  target_link_libraries(lathe_${name} PUBLIC lathe_flags ${ARGN})
+endfunction()

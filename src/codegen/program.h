@@ -1,0 +1,62 @@
+// What code generation hands to the object writers.
+#pragma once
+
+#include "isa/gcn/instruction.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace lathe::codegen {
+
+/// What the hardware puts in registers before a kernel starts, in this order from s0
+/// (AMDGPUUsage, "Initial Kernel Execution State").
+struct KernelInputs {
+  bool dispatchPointer = false;
+  bool queuePointer = false;
+  bool kernargPointer = false;
+  bool dispatchId = false;
+  /// Includes padding. The work-group ids follow.
+  unsigned userRegisterCount = 0;
+  bool workGroupId[3] = {true, false, false};
+  /// The last axis whose work-item id is needed.
+  unsigned lastWorkItemAxis = 0;
+};
+
+/// Instruction number `instruction` is a branch to the start of instruction number `target`.
+/// Its offset is filled in already; this is for labels.
+struct BranchTarget {
+  uint32_t instruction;
+  uint32_t target;
+};
+
+/// The literal of instruction number `instruction` is half of `global + addend - the literal's own
+/// address`: R_AMDGPU_REL32_LO or _HI.
+struct DataReference {
+  uint32_t instruction;
+  uint32_t global;
+  int64_t addend;
+  bool isHighHalf;
+};
+
+struct CompiledKernel {
+  /// Index in ir::Module::functions.
+  uint32_t function = 0;
+  std::vector<isa::gcn::Instruction> instructions;
+  std::vector<BranchTarget> branches;
+  std::vector<DataReference> dataReferences;
+
+  KernelInputs inputs;
+  bool usesHiddenArguments = false;
+  bool usesDynamicLds = false;
+  bool usesVcc = false;
+  /// One past the highest register used.
+  unsigned scalarRegisters = 0;
+  unsigned vectorRegisters = 0;
+  unsigned scalarSpills = 0;
+  unsigned vectorSpills = 0;
+  uint32_t ldsBytes = 0;
+  /// For each work-item.
+  uint32_t scratchBytes = 0;
+};
+
+} // namespace lathe::codegen

@@ -1,0 +1,101 @@
+// A module: functions with what the runtime must know of them, and global variables.
+#pragma once
+
+#include "ir/function.h"
+
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/Error.h>
+
+#include <array>
+#include <functional>
+#include <string>
+
+namespace lathe::ir {
+
+/// A struct or an array, with its layout in memory.
+struct AggregateType {
+  struct Member {
+    Type type;
+    uint64_t offset;
+  };
+  std::vector<Member> members;
+  uint64_t bytes = 0;
+};
+
+struct Parameter {
+  std::string name;
+  Type type;
+  /// Where a kernel finds it in the kernel-argument segment.
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+  uint32_t alignment = 1;
+  /// `byref`: the argument is a pointer to those bytes, not their value.
+  bool byReference = false;
+  bool noAlias = false;
+  bool readOnly = false;
+  bool writeOnly = false;
+  /// The `align` attribute of a pointer, or 0.
+  uint32_t pointeeAlignment = 0;
+  // From OpenCL's kernel_arg metadata.
+  std::string typeName;
+  std::string baseTypeName;
+  std::string accessQualifier;
+  std::string typeQualifier;
+};
+
+struct Definition {
+  std::string name;
+  bool isKernel = false;
+  /// False for internal and private linkage.
+  bool isVisible = false;
+  Type returnType;
+  std::vector<Parameter> parameters;
+  /// The function's string attributes, such as "amdgpu-no-heap-ptr".
+  std::vector<std::pair<std::string, std::string>> attributes;
+  uint32_t maxFlatGroupSize = 1024;
+  std::optional<std::array<uint32_t, 3>> requiredGroupSize;
+  Function body;
+
+  std::optional<llvm::StringRef> attribute(llvm::StringRef key) const;
+  /// The size of a kernel's explicit arguments.
+  uint32_t explicitArgumentBytes() const;
+  /// Where the hidden arguments start (AMDGPUUsage, "Kernel Dispatch").
+  uint32_t hiddenArgumentOffset() const { return llvm::alignTo(explicitArgumentBytes(), 8); }
+};
+
+struct Global {
+  /// The 8 bytes at `offset` hold the address of another global, plus `addend`.
+  struct Pointer {
+    uint64_t offset;
+    uint32_t global;
+    int64_t addend;
+  };
+
+  std::string name;
+  unsigned addressSpace = space::Global;
+  uint64_t bytes = 0;
+  uint32_t alignment = 1;
+  bool isConstant = false;
+  bool isVisible = false;
+  /// Defined elsewhere. In LDS, that is the memory whose size the launch gives.
+  bool isDeclaration = false;
+  /// Empty if it is all zero or undefined.
+  std::vector<uint8_t> contents;
+  std::vector<Pointer> pointers;
+};
+
+struct Module {
+  std::vector<Definition> functions;
+  std::vector<Global> globals;
+  std::vector<AggregateType> aggregates;
+  /// Why each Op::Unsupported cannot be compiled.
+  std::vector<std::string> refusals;
+  unsigned codeObjectVersion = 6;
+  /// Prints the input instruction behind a Value::origin.
+  std::function<std::string(uint32_t origin)> describeOrigin;
+
+  /// An error that names the function, the instruction (unless None) and the cause.
+  llvm::Error error(const Definition &in, ValueId at, const llvm::Twine &cause) const;
+};
+
+} // namespace lathe::ir

@@ -1,0 +1,156 @@
+// The operations of the IR, and the small records that qualify them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+namespace lathe::ir {
+
+enum class Op : uint16_t {
+#define OP(enumerator, name, properties) enumerator,
+#include "ir/ops.def"
+};
+
+namespace property {
+enum : uint16_t {
+  /// The result depends on the operands alone, and computing it changes nothing.
+  Pure = 1 << 0,
+  EachLane = 1 << 1,
+  /// Pure, and lane i of the result needs only lane i of each vector operand.
+  Lanewise = Pure | EachLane,
+  /// The first two operands may change places.
+  Commutes = 1 << 2,
+  /// Some operands are undefined behaviour, so it cannot be run speculatively.
+  Traps = 1 << 3,
+  Reads = 1 << 4,
+  Writes = 1 << 5,
+  /// Must run, although it touches no memory.
+  Effect = 1 << 6,
+  Terminator = 1 << 7,
+  /// Depends on which work-items run it together: never moved or merged across a branch.
+  Convergent = 1 << 8,
+  /// Differs between work-items even when the operands do not.
+  Divergent = 1 << 9,
+};
+
+struct OpInfo {
+  std::string_view name;
+  uint16_t properties;
+};
+
+inline constexpr OpInfo OpTable[] = {
+#define OP(enumerator, name, properties) {name, properties},
+#include "ir/ops.def"
+};
+} // namespace property
+
+constexpr unsigned OpCount = std::size(property::OpTable);
+
+constexpr std::string_view nameOf(Op op) {
+  return property::OpTable[static_cast<unsigned>(op)].name;
+}
+
+/// Whether `op` has all of `properties`.
+constexpr bool has(Op op, unsigned properties) {
+  return (property::OpTable[static_cast<unsigned>(op)].properties & properties) == properties;
+}
+
+/// Bits of `Value::flags`, with LLVM's meanings.
+namespace flag {
+enum : uint16_t {
+  NoUnsignedWrap = 1 << 0,
+  NoSignedWrap = 1 << 1,
+  Exact = 1 << 2,
+  Disjoint = 1 << 3,
+  NonNegative = 1 << 4,
+  SameSign = 1 << 5,
+  InBounds = 1 << 6,
+  NoNaNs = 1 << 7,
+  NoInfs = 1 << 8,
+  NoSignedZeros = 1 << 9,
+  AllowReciprocal = 1 << 10,
+  AllowContract = 1 << 11,
+  ApproximateFunctions = 1 << 12,
+  AllowReassociation = 1 << 13,
+};
+} // namespace flag
+
+enum class IntPredicate : uint8_t { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle };
+
+/// A set of outcomes: bit 0 is equal, 1 greater, 2 less, 3 unordered.
+enum class FloatPredicate : uint8_t {
+  False,
+  Oeq,
+  Ogt,
+  Oge,
+  Olt,
+  Ole,
+  One,
+  Ord,
+  Uno,
+  Ueq,
+  Ugt,
+  Uge,
+  Ult,
+  Ule,
+  Une,
+  True
+};
+
+enum class Ordering : uint8_t { NotAtomic, Relaxed, Acquire, Release, AcquireRelease, Sequential };
+
+enum class Scope : uint8_t { WorkItem, Wave, WorkGroup, Agent, System };
+
+enum class AtomicOp : uint8_t {
+  Xchg,
+  Add,
+  Sub,
+  And,
+  Nand,
+  Or,
+  Xor,
+  Max,
+  Min,
+  UMax,
+  UMin,
+  FAdd,
+  FSub,
+  FMax,
+  FMin,
+  FMaximum,
+  FMinimum,
+  UIncWrap,
+  UDecWrap,
+  USubCond,
+  USubSat
+};
+
+struct MemoryAccess {
+  uint8_t alignLog2 = 0;
+  Ordering ordering = Ordering::NotAtomic;
+  Scope scope = Scope::System;
+  AtomicOp atomicOp = AtomicOp::Xchg;
+  bool isVolatile = false;
+  bool nonTemporal = false;
+  /// The memory does not change while the kernel runs.
+  bool invariant = false;
+  /// A "one-as" scope: it orders only the address space that it touches.
+  bool oneAddressSpace = false;
+
+  constexpr uint64_t alignment() const { return uint64_t{1} << alignLog2; }
+  constexpr bool isSimple() const { return !isVolatile && ordering == Ordering::NotAtomic; }
+  constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
+};
+
+struct StackSlot {
+  uint32_t bytes = 0;
+  uint32_t alignment = 1;
+
+  constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
+};
+
+/// In the order of the hardware's DIM field.
+enum class ImageDimension : uint8_t { D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2ArrayMsaa };
+
+} // namespace lathe::ir

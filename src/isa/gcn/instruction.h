@@ -1,0 +1,94 @@
+// One machine instruction with physical registers: what the encoder takes and the decoder gives.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace lathe::isa::gcn {
+
+/// One enumerator for each row of the instruction table, named as its mnemonic.
+enum class Opcode : uint16_t;
+
+/// Registers by their number in a gfx11 source field. Other generations translate.
+namespace reg {
+constexpr uint16_t Vcc = 106;
+constexpr uint16_t Null = 124;
+constexpr uint16_t M0 = 125;
+constexpr uint16_t Exec = 126;
+constexpr uint16_t SharedBase = 235;
+constexpr uint16_t PrivateBase = 237;
+constexpr uint16_t Scc = 253;
+constexpr uint16_t FirstVector = 256;
+} // namespace reg
+
+struct Operand {
+  enum class Kind : uint8_t {
+    /// Absent, or `off` in an address.
+    None,
+    Register,
+    /// Encoded inline if it can be, else as the literal.
+    Constant,
+    /// Always encoded as the literal, so that a relocation can patch it.
+    Literal,
+  };
+
+  Kind kind = Kind::None;
+  /// Consecutive registers.
+  uint8_t words = 0;
+  bool negate : 1 = false;
+  bool absolute : 1 = false;
+  /// A 16-bit operand in bits 31:16 (`.h`, or op_sel).
+  bool highHalf : 1 = false;
+  uint16_t reg = 0;
+  /// The bits that the operation sees, zero-extended from the operand's width.
+  uint64_t value = 0;
+
+  static Operand registers(unsigned first, unsigned words = 1) {
+    return {.kind = Kind::Register,
+            .words = static_cast<uint8_t>(words),
+            .reg = static_cast<uint16_t>(first)};
+  }
+  static Operand constant(uint64_t bits) { return {.kind = Kind::Constant, .value = bits}; }
+
+  bool isRegister() const { return kind == Kind::Register; }
+  bool isVector() const { return isRegister() && reg >= reg::FirstVector; }
+};
+
+/// Fields of the encoding that are not operands.
+struct Modifiers {
+  /// A memory instruction's offset, or the simm16 of SOPP and SOPK.
+  int32_t immediate = 0;
+  bool clamp : 1 = false;
+  bool glc : 1 = false;
+  bool slc : 1 = false;
+  bool dlc : 1 = false;
+  // Images.
+  bool unorm : 1 = false;
+  bool d16 : 1 = false;
+  bool a16 : 1 = false;
+  uint8_t dmask = 0;
+  uint8_t dimension = 0;
+  // VOP3P, one bit for each source.
+  uint8_t opSelHigh = 0;
+  uint8_t negateHigh = 0;
+};
+
+/// Operands are the same in every encoding of an opcode: VCC is named even where it is implied.
+///
+///   ALU            results: destination, carry or lane mask    sources: src0, src1, src2
+///   fmac           the destination again as src2
+///   v_div_fmas     VCC as a fourth source
+///   v_writelane    sources: value, lane
+///   s_load         sources: base, scalar offset or None
+///   global, scratch, flat
+///                  sources: vector address or None, data or None, scalar address or None
+///   ds             sources: address, data0, data1
+///   image          sources: address, data or None, resource, sampler or None
+struct Instruction {
+  Opcode opcode{};
+  Modifiers modifiers;
+  std::array<Operand, 2> results;
+  std::array<Operand, 4> sources;
+};
+
+} // namespace lathe::isa::gcn

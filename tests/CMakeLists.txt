@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(lathe-unit-tests ${unit_sources})
+target_link_libraries(lathe-unit-tests PRIVATE GTest::gtest_main)
+foreach(library ir llvm_io semantics isa rules analysis opt codegen object run driver)
+  if(TARGET lathe_${library})
+    target_link_libraries(lathe-unit-tests PRIVATE lathe_${library})
+  endif()
+endforeach()
