@@ -54,6 +54,9 @@ struct Definition {
   std::vector<std::pair<std::string, std::string>> attributes;
   uint32_t maxFlatGroupSize = 1024;
   std::optional<std::array<uint32_t, 3>> requiredGroupSize;
+  // OpenCL's work_group_size_hint and vec_type_hint (such as "uint4"), for the runtime alone.
+  std::optional<std::array<uint32_t, 3>> groupSizeHint;
+  std::string vectorTypeHint;
   Function body;
 
   std::optional<llvm::StringRef> attribute(llvm::StringRef key) const;
@@ -77,6 +80,10 @@ struct Global {
   uint32_t alignment = 1;
   bool isConstant = false;
   bool isVisible = false;
+  /// Hidden visibility: a linker sees it, but the runtime does not.
+  bool isHidden = false;
+  /// Weak, linkonce or common linkage: a linker may choose another definition.
+  bool isWeak = false;
   /// Defined elsewhere. In LDS, that is the memory whose size the launch gives.
   bool isDeclaration = false;
   /// Empty if it is all zero or undefined.
@@ -91,6 +98,10 @@ struct Module {
   /// Why each Op::Unsupported cannot be compiled.
   std::vector<std::string> refusals;
   unsigned codeObjectVersion = 6;
+  /// The first entry of !opencl.ocl.version: major and minor.
+  std::optional<std::array<uint32_t, 2>> openClVersion;
+  /// The strings of !llvm.printf.fmts.
+  std::vector<std::string> printfFormats;
   /// Prints the input instruction behind a Value::origin.
   std::function<std::string(uint32_t origin)> describeOrigin;
 
