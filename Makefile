@@ -1,0 +1,67 @@
+# Sets up a Debian 12 machine and drives the CMake build. docs/testing.md describes the targets.
+
+BUILD ?= build
+CORPUS ?= $(BUILD)/corpus
+# Optional: unoptimized kernels from tinygrad, each with its launch on line 1.
+TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
+PYTHON ?= /usr/bin/python3
+LIT ?= /usr/lib/llvm-22/bin/lit
+
+BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm-22-tools \
+  libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil
+LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
+
+CXX_FILES := $(shell find $(wildcard src tests bench) -name '*.cpp' -o -name '*.h')
+PYTHON_FILES := $(shell find tools tests -name '*.py')
+TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
+
+.PHONY: all packages configure everything test unit-tests lit-tests
+.PHONY: lint lint-packages lint-format lint-tidy lint-python clean
+.NOTPARALLEL:
+
+all: packages $(BUILD)/build.ninja
+	ninja -C $(BUILD) lathe
+
+packages:
+	@tools/install-packages $(BUILD_PACKAGES)
+
+configure $(BUILD)/build.ninja: | packages
+	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+	  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld $(CMAKE_FLAGS)
+
+everything: packages $(BUILD)/build.ninja
+	ninja -C $(BUILD)
+
+test: unit-tests lit-tests
+
+unit-tests: everything
+	$(BUILD)/lathe-unit-tests --gtest_brief=1 --gtest_output=xml:$(BUILD)/reports/unit.xml
+
+lit-tests: everything
+	@mkdir -p $(BUILD)/reports
+	$(LIT) --succinct --verbose --timeout=600 --param build=$(abspath $(BUILD)) \
+	  --xunit-xml-output=$(BUILD)/reports/lit.xml tests/lit
+
+$(CORPUS)/manifest.tsv: | packages
+	tools/install-packages --refresh
+	$(PYTHON) tools/make_corpus.py $(CORPUS)
+
+lint: lint-format lint-python lint-tidy
+
+lint-packages:
+	@tools/install-packages $(LINT_PACKAGES)
+
+lint-format: lint-packages
+	@clang-format-22 --dry-run --Werror $(CXX_FILES)
+
+lint-python: packages lint-packages
+	@$(PYTHON) -m flake8 $(PYTHON_FILES)
+	@$(PYTHON) -m mypy --strict $(TYPED_PYTHON_FILES)
+
+# The build comes first because some sources include generated files.
+lint-tidy: everything lint-packages
+	@printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | \
+	  xargs -n 1 -P "$$(nproc)" clang-tidy-22 -p $(BUILD) --quiet
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,34 @@
+"""Runs the RUN: lines of the files below this folder, with lathe and LLVM 22's tools on the path.
+
+`--param build=DIR` names the build folder; the default is `build` in the project's root.
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+# lit defines these two before it runs the file.
+config = globals()["config"]
+lit_config = globals()["lit_config"]
+
+tests = Path(__file__).resolve().parent
+root = tests.parent.parent
+build = Path(lit_config.params.get("build", root / "build")).resolve()
+llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
+
+config.name = "lathe"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".s", ".rules", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "tests" / "lit")
+config.environment["PATH"] = os.pathsep.join([str(build), llvm, os.environ["PATH"]])
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.substitutions += [
+    ("%{python}", shlex.quote(sys.executable)),
+    ("%{root}", shlex.quote(str(root))),
+    ("%{build}", shlex.quote(str(build))),
+]
