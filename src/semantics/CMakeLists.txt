@@ -1,0 +1,1 @@
+lathe_library(semantics lathe_ir)
