@@ -10,6 +10,7 @@ namespace lathe::isa {
 
 /// Selects the column of opcodes and the layout of the encodings.
 enum class Generation : uint8_t { Gfx11 };
+constexpr unsigned GenerationCount = 1;
 
 // FEATURE(enumerator, name in rules)
 #define LATHE_FEATURES(FEATURE)                                                                    \
@@ -52,5 +53,8 @@ struct Target {
 
 /// The GPU called `cpu`, changed by an `-mattr` list such as "+cumode".
 llvm::Expected<Target> findTarget(llvm::StringRef cpu, llvm::StringRef attributes = "");
+
+/// The GPU with this EF_AMDGPU_MACH value.
+llvm::Expected<Target> findTargetByElfMachine(unsigned machine);
 
 } // namespace lathe::isa

@@ -16,7 +16,9 @@ constexpr uint16_t Null = 124;
 constexpr uint16_t M0 = 125;
 constexpr uint16_t Exec = 126;
 constexpr uint16_t SharedBase = 235;
+constexpr uint16_t SharedLimit = 236;
 constexpr uint16_t PrivateBase = 237;
+constexpr uint16_t PrivateLimit = 238;
 constexpr uint16_t Scc = 253;
 constexpr uint16_t FirstVector = 256;
 } // namespace reg
@@ -71,6 +73,15 @@ struct Modifiers {
   // VOP3P, one bit for each source.
   uint8_t opSelHigh = 0;
   uint8_t negateHigh = 0;
+  /// VOP3's output modifier: 1 doubles the result, 2 quadruples it, 3 halves it.
+  uint8_t outputScale : 2 = 0;
+  // DPP16: src0 comes from another lane. v_permlane16 has the last two bits as well.
+  bool dpp : 1 = false;
+  bool boundControl : 1 = false;
+  bool fetchInactive : 1 = false;
+  uint8_t rowMask : 4 = 0;
+  uint8_t bankMask : 4 = 0;
+  uint16_t dppControl = 0;
 };
 
 /// Operands are the same in every encoding of an opcode: VCC is named even where it is implied.
@@ -78,11 +89,15 @@ struct Modifiers {
 ///   ALU            results: destination, carry or lane mask    sources: src0, src1, src2
 ///   fmac           the destination again as src2
 ///   v_div_fmas     VCC as a fourth source
+///   v_cmpx         EXEC as the result
+///   v_fmaak, fmamk sources: factor, factor, addend; the constant is of kind Literal
+///   s_cmpk, s_addk the register as src0 (for s_addk, as the result too)
 ///   v_writelane    sources: value, lane
 ///   s_load         sources: base, scalar offset or None
 ///   global, scratch, flat
 ///                  sources: vector address or None, data or None, scalar address or None
-///   ds             sources: address, data0, data1
+///                  an atomic returns the old value, and so has glc set, if it has a result
+///   ds             sources: address, data0, data1; two offsets are offset0 | offset1 << 8
 ///   image          sources: address, data or None, resource, sampler or None
 struct Instruction {
   Opcode opcode{};

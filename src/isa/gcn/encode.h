@@ -1,0 +1,21 @@
+// Instructions to bytes. The encoding is the shortest that the operands and modifiers allow.
+// Operands must be legal for the opcode: at most one literal, the constant bus respected.
+#pragma once
+
+#include "isa/gcn/constants.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace lathe::isa::gcn {
+
+/// The opcode's own format, or Vop3 where the short form cannot hold this instruction.
+Format encodingOf(const Instruction &instruction);
+
+/// In bytes, with the literal, which is the last four of them.
+unsigned encodedSize(const Instruction &instruction);
+
+/// Appends the instruction's words.
+void encode(const Instruction &instruction, const Target &target,
+            llvm::SmallVectorImpl<uint32_t> &words);
+
+} // namespace lathe::isa::gcn

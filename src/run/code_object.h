@@ -1,0 +1,39 @@
+// Loads a linked code object (version 5 or 6) into device memory, as the runtime would.
+#pragma once
+
+#include "isa/target.h"
+#include "run/launch.h"
+
+namespace lathe::run {
+
+struct LoadedKernel {
+  /// From the metadata.
+  KernelLayout layout;
+  bool usesDynamicStack = false;
+  uint64_t descriptorAddress = 0;
+};
+
+struct CodeObject {
+  struct Function {
+    std::string name;
+    uint64_t address;
+  };
+
+  isa::Target target;
+  /// Where the object's address 0 is.
+  uint64_t base = 0;
+  /// The executable segment.
+  uint64_t codeAddress = 0;
+  uint64_t codeBytes = 0;
+  std::vector<LoadedKernel> kernels;
+  /// By address, for reports.
+  std::vector<Function> functions;
+
+  /// The error lists the kernels that there are.
+  llvm::Expected<const LoadedKernel *> findKernel(llvm::StringRef name) const;
+};
+
+/// `file` may be damaged: everything in it is checked.
+llvm::Expected<CodeObject> loadCodeObject(llvm::ArrayRef<uint8_t> file, Memory &memory);
+
+} // namespace lathe::run
