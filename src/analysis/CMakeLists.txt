@@ -1,0 +1,1 @@
+lathe_library(analysis lathe_ir)

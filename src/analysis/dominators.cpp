@@ -1,0 +1,145 @@
+// Dominators by Lengauer and Tarjan's semidominators, finished with nearest common ancestors
+// (Georgiadis's semi-NCA).
+#include "analysis/dominators.h"
+
+#include "ir/print.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <numeric>
+
+namespace lathe::analysis {
+namespace {
+
+using namespace ir;
+
+/// A depth-first walk. Blocks are numbered in the order that it enters them.
+struct DepthFirstWalk {
+  std::vector<uint32_t> numberOf;
+  std::vector<BlockId> blocks;
+  std::vector<uint32_t> parents;
+  std::vector<BlockId> reversePostOrder;
+
+  explicit DepthFirstWalk(const Function &function) : numberOf(function.blockCount(), None) {
+    blocks.reserve(function.blockCount());
+    parents.reserve(function.blockCount());
+    reversePostOrder.reserve(function.blockCount());
+    // Each block on the path, with the number of successors still to visit.
+    llvm::SmallVector<std::pair<BlockId, unsigned>, 32> path;
+    const auto enter = [&](BlockId block, uint32_t parent) {
+      numberOf[block] = blocks.size();
+      blocks.push_back(block);
+      parents.push_back(parent);
+      path.emplace_back(block, function.block(block).successors.size());
+    };
+    enter(Function::Entry, 0);
+    while (!path.empty()) {
+      auto &[block, remaining] = path.back();
+      if (remaining == 0) {
+        reversePostOrder.push_back(path.pop_back_val().first);
+        continue;
+      }
+      const BlockId successor = function.successor(block, --remaining);
+      if (numberOf[successor] == None)
+        enter(successor, numberOf[block]);
+    }
+    std::ranges::reverse(reversePostOrder);
+  }
+};
+
+std::vector<uint32_t> findSemidominators(const Function &function, const DepthFirstWalk &walk) {
+  std::vector<uint32_t> semi(walk.blocks.size());
+  std::iota(semi.begin(), semi.end(), 0);
+  // The least semidominator on the path from each block up to its `ancestor`.
+  std::vector<uint32_t> least = semi;
+  std::vector<uint32_t> ancestor = walk.parents;
+  llvm::SmallVector<uint32_t, 32> path;
+  for (uint32_t current = walk.blocks.size() - 1; current > 0; --current) {
+    for (const Edge edge : function.block(walk.blocks[current]).predecessors) {
+      const uint32_t from = walk.numberOf[edge.block];
+      if (from == None)
+        continue;
+      for (uint32_t node = from; ancestor[node] > current; node = ancestor[node])
+        path.push_back(node);
+      while (!path.empty()) {
+        const uint32_t node = path.pop_back_val();
+        least[node] = std::min(least[node], least[ancestor[node]]);
+        ancestor[node] = ancestor[ancestor[node]];
+      }
+      semi[current] = std::min(semi[current], least[from]);
+    }
+    least[current] = semi[current];
+  }
+  return semi;
+}
+
+} // namespace
+
+std::vector<BlockId> reversePostOrder(const Function &function) {
+  return DepthFirstWalk(function).reversePostOrder;
+}
+
+DominatorTree::DominatorTree(const Function &function) : nodes(function.blockCount()) {
+  DepthFirstWalk walk(function);
+  const std::vector<uint32_t> semi = findSemidominators(function, walk);
+  std::vector<uint32_t> &dominator = walk.parents;
+  for (uint32_t current = 1; current < walk.blocks.size(); ++current) {
+    while (dominator[current] > semi[current])
+      dominator[current] = dominator[dominator[current]];
+    nodes[walk.blocks[current]].parent = walk.blocks[dominator[current]];
+  }
+
+  flowOrder = std::move(walk.reversePostOrder);
+  for (const BlockId block : llvm::reverse(flowOrder)) {
+    ++nodes[block].size;
+    if (block != Function::Entry)
+      nodes[parent(block)].size += nodes[block].size;
+  }
+  treeOrder.resize(flowOrder.size());
+  std::vector<uint32_t> nextChildPosition(nodes.size());
+  for (const BlockId block : flowOrder) {
+    Node &node = nodes[block];
+    node.position = 0;
+    if (block != Function::Entry) {
+      node.depth = depth(node.parent) + 1;
+      node.position = nextChildPosition[node.parent];
+      nextChildPosition[node.parent] += node.size;
+    }
+    nextChildPosition[block] = node.position + 1;
+    treeOrder[node.position] = block;
+  }
+}
+
+BlockId DominatorTree::commonDominator(BlockId first, BlockId second) const {
+  if (depth(first) > depth(second))
+    std::swap(first, second);
+  while (!dominates(first, second))
+    first = parent(first);
+  return first;
+}
+
+llvm::Error checkDominance(const Function &function) {
+  const DominatorTree tree(function);
+  std::vector<bool> isDefined(function.valueCount());
+  for (const BlockId block : tree.reversePostOrder()) {
+    for (const ValueId id : function.instructions(block)) {
+      const bool isPhi = function.op(id) == Op::Phi;
+      for (unsigned index = 0; index < function.operandCount(id); ++index) {
+        const ValueId operand = function.operand(id, index);
+        const BlockId neededIn = isPhi ? function.block(block).predecessors[index].block : block;
+        if (!function.isInstruction(operand) || !tree.isReachable(neededIn))
+          continue;
+        if (tree.dominates(function[operand].block, neededIn) && (isPhi || isDefined[operand]))
+          continue;
+        std::string text;
+        llvm::raw_string_ostream out(text);
+        print(out, function, id);
+        return llvm::createStringError("'" + text + "': an operand does not dominate this use");
+      }
+      isDefined[id] = true;
+    }
+  }
+  return llvm::Error::success();
+}
+
+} // namespace lathe::analysis

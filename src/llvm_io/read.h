@@ -1,0 +1,30 @@
+// Reads LLVM IR, as text or bitcode, links it, and imports what its kernels reach.
+#pragma once
+
+#include "ir/module.h"
+
+#include <llvm/Support/MemoryBufferRef.h>
+
+namespace lathe::llvm_io {
+
+struct ReadOptions {
+  /// Modules that define what the input only declares. The first definition found is taken.
+  llvm::ArrayRef<llvm::MemoryBufferRef> libraries;
+  /// Takes the place of the input's triple, as llc's -mtriple does.
+  llvm::StringRef triple;
+  /// If not empty, the one function to import with its callees. It need not be a kernel.
+  llvm::StringRef entry;
+};
+
+struct Input {
+  /// Its `describeOrigin` keeps LLVM's copy of the input alive, but not the buffers.
+  ir::Module module;
+  /// The kernels' "target-cpu" and "target-features" attributes, or empty.
+  std::string cpu;
+  std::string features;
+};
+
+/// Errors start with the buffer's name. Damaged bitcode can crash LLVM's reader.
+llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions &options = {});
+
+} // namespace lathe::llvm_io

@@ -1,0 +1,1 @@
+lathe_library(opt lathe_analysis)

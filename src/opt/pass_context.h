@@ -1,0 +1,28 @@
+// What a pass knows of the compilation, and how the host watches it.
+#pragma once
+
+#include "ir/module.h"
+#include "isa/target.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <chrono>
+
+namespace lathe::opt {
+
+struct PassContext {
+  /// Null where no GPU is chosen.
+  const isa::Target *target = nullptr;
+  unsigned level = 2;
+
+  // Each callback may be empty.
+  /// Called before a rule rewrites `root`.
+  std::function<void(llvm::StringRef rule, const ir::Function &, ir::ValueId root)> traceRule;
+  std::function<void(llvm::StringRef pass, std::chrono::nanoseconds)> recordTime;
+  std::function<void(llvm::StringRef pass, const ir::Definition &)> afterPass;
+
+  /// Runs `pass` and reports it to `recordTime` and `afterPass`.
+  void run(llvm::StringRef name, ir::Definition &definition, llvm::function_ref<void()> pass) const;
+};
+
+} // namespace lathe::opt
