@@ -1,0 +1,29 @@
+// Runs a kernel's IR itself, as the reference for compiled code. It stops at an access out of
+// bounds, at undefined behaviour and at the launch's step limit. docs/interpreter.md has more.
+#pragma once
+
+#include "ir/module.h"
+#include "run/launch.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace lathe::run {
+
+struct Interpretation {
+  Statistics statistics;
+  /// An operation ran for which the IR allows another value: it has fast-math flags or !fpmath,
+  /// it is approximate or may be fused, or it adds floats in no fixed order.
+  bool isApproximate = false;
+  /// By address, the bits of each byte of `memory` that hold undef or poison.
+  llvm::DenseMap<uint64_t, uint8_t> undefinedBits;
+
+  bool isUndefined(uint64_t address) const { return undefinedBits.contains(address); }
+};
+
+/// `memory` holds the launch's buffers; the module's globals are added to it. An error names the
+/// instruction, the work-item and the cause.
+llvm::Expected<Interpretation> interpret(const ir::Module &module, llvm::StringRef kernel,
+                                         const Launch &launch, Memory &memory,
+                                         unsigned waveSize = 32);
+
+} // namespace lathe::run
