@@ -1,0 +1,1 @@
+lathe_library(object lathe_ir lathe_isa LLVMBinaryFormat)

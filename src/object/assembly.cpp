@@ -1,0 +1,178 @@
+// Prints kernels, descriptors, variables and metadata in the order in which the image has them.
+#include "object/assembly.h"
+
+#include "isa/gcn/print.h"
+#include "object/kernel_descriptor.h"
+#include "object/metadata.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+
+namespace lathe::object {
+namespace {
+
+using namespace llvm::ELF;
+using codegen::CompiledKernel;
+using llvm::StringRef;
+
+/// Between quotes the assembler knows no escapes but these two; any other byte stands for itself.
+std::string quoted(StringRef name) {
+  std::string text = "\"";
+  for (const char c : name) {
+    if (c == '"' || c == '\\')
+      text += '\\';
+    text += c;
+  }
+  return text + '"';
+}
+
+/// For labels and directives. An operand is always quoted, or `v0` would be a register.
+std::string quotedIfNeeded(StringRef name) {
+  const auto isPlain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
+  const bool startsAsWord = llvm::isAlpha(name.front()) || name.front() == '_';
+  return startsAsWord && llvm::all_of(name, isPlain) ? name.str() : quoted(name);
+}
+
+std::string signedAddend(int64_t addend) {
+  return (addend < 0 ? "" : "+") + std::to_string(addend);
+}
+
+class AssemblyWriter {
+public:
+  AssemblyWriter(const Program &program, const Image &image, std::string &text)
+      : program(program), image(image), out(text) {}
+
+  void write() {
+    out << "\t.amdgcn_target \"" << program.targetId() << "\"\n";
+    out << "\t.amdhsa_code_object_version " << program.module.codeObjectVersion << '\n';
+    for (size_t index = 0; index < program.kernels.size(); ++index) {
+      writeCode(index);
+      writeDescriptor(index);
+    }
+    if (!program.kernels.empty()) {
+      const auto codeEnd = llvm::format_hex(CodeEndWord, 10);
+      out << "\n\t.text\n\t.balignl " << InstructionCacheLine << ", " << codeEnd << '\n';
+      out << "\t.fill " << CodeEndBytes / 4 << ", 4, " << codeEnd << '\n';
+    }
+    for (const auto [global, symbol] : llvm::zip(program.module.globals, image.symbolOfGlobal))
+      if (symbol != ir::None)
+        writeVariable(global, image.symbols[symbol]);
+    out << "\n\t.amdgpu_metadata\n" << metadataYaml(program, image) << "\t.end_amdgpu_metadata\n";
+  }
+
+private:
+  void switchTo(SectionId id) {
+    constexpr StringRef Directives[] = {".section .rodata,\"a\",@progbits", ".text", ".data",
+                                        ".section .bss,\"aw\",@nobits"};
+    out << "\n\t" << Directives[id] << '\n';
+  }
+
+  void declare(const Symbol &symbol) {
+    const std::string name = quotedIfNeeded(symbol.name);
+    if (symbol.binding != STB_LOCAL) {
+      out << (symbol.binding == STB_WEAK ? "\t.weak " : "\t.globl ") << name << '\n';
+      out << (symbol.visibility == STV_HIDDEN ? "\t.hidden " : "\t.protected ") << name << '\n';
+    }
+    out << "\t.type " << name << (symbol.type == STT_FUNC ? ",@function\n" : ",@object\n");
+  }
+
+  void define(const Symbol &symbol, unsigned alignment) {
+    switchTo(symbol.section);
+    declare(symbol);
+    const std::string name = quotedIfNeeded(symbol.name);
+    out << "\t.size " << name << ", " << symbol.size << '\n';
+    out << "\t.p2align " << llvm::Log2_32(alignment) << '\n' << name << ":\n";
+  }
+
+  std::string nameInOperand(uint32_t global) const {
+    return quoted(image.symbols[image.symbolOfGlobal[global]].name);
+  }
+
+  void writeCode(size_t kernelIndex) {
+    const CompiledKernel &kernel = program.kernels[kernelIndex];
+    const auto label = [&](uint32_t instruction) {
+      return (".LBB" + llvm::Twine(kernelIndex) + "_" + llvm::Twine(instruction)).str();
+    };
+    std::vector<bool> isTarget(kernel.instructions.size() + 1);
+    llvm::DenseMap<uint32_t, std::string> expressions;
+    for (const codegen::BranchTarget &branch : kernel.branches) {
+      isTarget[branch.target] = true;
+      expressions[branch.instruction] = label(branch.target);
+    }
+    for (const codegen::DataReference &reference : kernel.dataReferences)
+      expressions[reference.instruction] = nameInOperand(reference.global) +
+                                           (reference.isHighHalf ? "@rel32@hi" : "@rel32@lo") +
+                                           signedAddend(reference.addend);
+
+    define(image.kernelSymbol(kernelIndex), KernelAlignment);
+    for (uint32_t index = 0; index < isTarget.size(); ++index) {
+      if (isTarget[index])
+        out << label(index) << ":\n";
+      if (index == kernel.instructions.size())
+        break;
+      out << '\t';
+      isa::gcn::print(out, kernel.instructions[index], program.target, expressions.lookup(index));
+      out << '\n';
+    }
+  }
+
+  void writeDescriptor(size_t kernelIndex) {
+    const Symbol &entry = image.kernelSymbol(kernelIndex);
+    const KernelDescriptor descriptor =
+        describeKernel(program, program.kernels[kernelIndex], entry.size);
+    switchTo(ReadOnly);
+    out << "\t.p2align " << llvm::Log2_32(KernelDescriptor::Bytes) << '\n';
+    out << "\t.amdhsa_kernel " << quotedIfNeeded(entry.name) << '\n';
+    for (const KernelDescriptor::Setting &setting : descriptor.settings)
+      if (setting.directive != nullptr)
+        out << "\t\t.amdhsa_" << setting.directive << ' ' << setting.value << '\n';
+    out << "\t.end_amdhsa_kernel\n";
+  }
+
+  void writeVariable(const ir::Global &global, const Symbol &symbol) {
+    if (global.isDeclaration) {
+      declare(symbol);
+      return;
+    }
+    define(symbol, global.alignment);
+    std::vector<ir::Global::Pointer> pointers = global.pointers;
+    llvm::sort(pointers, [](const auto &a, const auto &b) { return a.offset < b.offset; });
+    uint64_t written = 0;
+    for (const ir::Global::Pointer &pointer : pointers) {
+      writeBytes(global, written, pointer.offset);
+      out << "\t.quad " << nameInOperand(pointer.global) << signedAddend(pointer.addend) << '\n';
+      written = pointer.offset + 8;
+    }
+    writeBytes(global, written, global.bytes);
+  }
+
+  void writeBytes(const ir::Global &global, uint64_t begin, uint64_t end) {
+    constexpr uint64_t BytesInLine = 16;
+    if (global.contents.empty()) {
+      if (begin < end)
+        out << "\t.zero " << end - begin << '\n';
+      return;
+    }
+    for (uint64_t line = begin; line < end; line += BytesInLine) {
+      llvm::ListSeparator comma;
+      out << "\t.byte ";
+      for (uint64_t offset = line; offset < std::min(line + BytesInLine, end); ++offset)
+        out << comma << llvm::format_hex(global.contents[offset], 4);
+      out << '\n';
+    }
+  }
+
+  const Program &program;
+  const Image &image;
+  llvm::raw_string_ostream out;
+};
+
+} // namespace
+
+std::string writeAssembly(const Program &program, const Image &image) {
+  std::string text;
+  AssemblyWriter(program, image, text).write();
+  return text;
+}
+
+} // namespace lathe::object

@@ -1,0 +1,10 @@
+// Writes a program in the syntax of llvm-mc.
+#pragma once
+
+#include "object/image.h"
+
+namespace lathe::object {
+
+std::string writeAssembly(const Program &program, const Image &image);
+
+} // namespace lathe::object

@@ -1,0 +1,206 @@
+// Gives each kernel, descriptor and variable its place in a section.
+#include "object/image.h"
+
+#include "isa/gcn/encode.h"
+#include "object/kernel_descriptor.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace lathe::object {
+namespace {
+
+using namespace llvm::ELF;
+using codegen::CompiledKernel;
+
+constexpr uint32_t NopWord = 0xbf800000;
+/// Keeps an absurd size or alignment from exhausting the memory. Zeros take no room in the file.
+constexpr uint64_t MaxStoredBytes = uint64_t{1} << 31;
+constexpr uint64_t MaxZeroBytes = uint64_t{1} << 48;
+
+std::string symbolName(llvm::StringRef name, size_t index) {
+  // In LLVM IR, a leading \01 means that the rest is the symbol.
+  name.consume_front("\1");
+  return name.empty() ? "__unnamed_" + std::to_string(index + 1) : name.str();
+}
+
+SectionId sectionOf(const ir::Global &global) {
+  if (global.isDeclaration)
+    return Undefined;
+  // The loader writes the pointers, so they cannot be read-only.
+  if (!global.pointers.empty())
+    return Data;
+  if (global.isConstant)
+    return ReadOnly;
+  return global.contents.empty() ? Zero : Data;
+}
+
+llvm::Error variableError(const ir::Global &global, const llvm::Twine &cause) {
+  return llvm::createStringError("in variable '" + global.name + "': " + cause);
+}
+
+class ImageBuilder {
+public:
+  explicit ImageBuilder(const Program &program)
+      : program(program), globals(program.module.globals) {}
+
+  llvm::Expected<Image> build() {
+    numberGlobals();
+    for (const CompiledKernel &kernel : program.kernels) {
+      addCode(kernel);
+      addDescriptor(kernel);
+    }
+    finishCode();
+    for (size_t index = 0; index < globals.size(); ++index)
+      if (image.symbolOfGlobal[index] != ir::None)
+        if (llvm::Error error = addVariable(index))
+          return error;
+    if (llvm::Error error = checkNamesDiffer())
+      return error;
+    return std::move(image);
+  }
+
+private:
+  /// Finds the variables that the file needs, and gives them symbols after the kernels'.
+  void numberGlobals() {
+    std::vector<bool> needed(globals.size());
+    std::vector<uint32_t> worklist;
+    const auto need = [&](uint32_t index) {
+      if (!needed[index] && globals[index].addressSpace != ir::space::Local) {
+        needed[index] = true;
+        worklist.push_back(index);
+      }
+    };
+    for (size_t index = 0; index < globals.size(); ++index)
+      if (globals[index].isVisible && !globals[index].isDeclaration)
+        need(index);
+    for (const CompiledKernel &kernel : program.kernels)
+      for (const codegen::DataReference &reference : kernel.dataReferences)
+        need(reference.global);
+    while (!worklist.empty()) {
+      const ir::Global &global = globals[worklist.back()];
+      worklist.pop_back();
+      for (const ir::Global::Pointer &pointer : global.pointers)
+        need(pointer.global);
+    }
+
+    uint32_t symbolCount = 2 * program.kernels.size();
+    for (const bool isNeeded : needed)
+      image.symbolOfGlobal.push_back(isNeeded ? symbolCount++ : ir::None);
+    image.symbols.reserve(symbolCount);
+  }
+
+  void alignCode(unsigned bytes, uint32_t filler) {
+    code.resize(llvm::alignTo(code.size(), bytes / 4), filler);
+  }
+
+  void addCode(const CompiledKernel &kernel) {
+    alignCode(KernelAlignment, NopWord);
+    const uint64_t start = code.size_in_bytes();
+    instructionEnds.clear();
+    for (const isa::gcn::Instruction &instruction : kernel.instructions) {
+      isa::gcn::encode(instruction, program.target, code);
+      instructionEnds.push_back(code.size());
+    }
+    for (const codegen::DataReference &reference : kernel.dataReferences) {
+      const uint64_t literal = instructionEnds[reference.instruction] - 1;
+      code[literal] = 0;
+      image.sections[Text].relocations.push_back(
+          {4 * literal, reference.isHighHalf ? R_AMDGPU_REL32_HI : R_AMDGPU_REL32_LO,
+           image.symbolOfGlobal[reference.global], reference.addend});
+    }
+    const size_t index = globals.size() + kernel.function;
+    image.symbols.push_back({symbolName(program.definition(kernel).name, index), Text, start,
+                             code.size_in_bytes() - start, STT_FUNC});
+  }
+
+  /// For the kernel whose code was added last.
+  void addDescriptor(const CompiledKernel &kernel) {
+    const uint32_t entry = image.symbols.size() - 1;
+    const KernelDescriptor descriptor = describeKernel(program, kernel, image.symbols[entry].size);
+    Section &section = image.sections[ReadOnly];
+    const uint64_t offset = allocate(ReadOnly, KernelDescriptor::Bytes, KernelDescriptor::Bytes);
+    descriptor.encode(&section.bytes[offset]);
+    // The field counts from the descriptor's start, the relocation from the field.
+    constexpr unsigned Field = KernelDescriptor::EntryOffsetField;
+    section.relocations.push_back({offset + Field, R_AMDGPU_REL64, entry, Field});
+    image.symbols.push_back(
+        {image.symbols[entry].name + ".kd", ReadOnly, offset, KernelDescriptor::Bytes});
+  }
+
+  void finishCode() {
+    if (!code.empty()) {
+      alignCode(InstructionCacheLine, CodeEndWord);
+      code.append(CodeEndBytes / 4, CodeEndWord);
+    }
+    Section &text = image.sections[Text];
+    text.size = code.size_in_bytes();
+    text.alignment = KernelAlignment;
+    text.bytes.assign(reinterpret_cast<const char *>(code.data()), text.size);
+  }
+
+  uint64_t allocate(SectionId id, uint64_t bytes, uint64_t alignment) {
+    Section &section = image.sections[id];
+    const uint64_t offset = llvm::alignTo(section.size, alignment);
+    section.size = offset + bytes;
+    section.alignment = std::max(section.alignment, alignment);
+    if (id != Zero)
+      section.bytes.resize(section.size);
+    return offset;
+  }
+
+  llvm::Error addVariable(size_t index) {
+    const ir::Global &global = globals[index];
+    Symbol &symbol =
+        image.symbols.emplace_back(Symbol{symbolName(global.name, index), sectionOf(global)});
+    if (global.isHidden)
+      symbol.visibility = STV_HIDDEN;
+    if (global.isDeclaration)
+      return llvm::Error::success();
+    if (!global.isVisible)
+      symbol.binding = STB_LOCAL;
+    else if (global.isWeak)
+      symbol.binding = STB_WEAK;
+
+    Section &section = image.sections[symbol.section];
+    const uint64_t limit = symbol.section == Zero ? MaxZeroBytes : MaxStoredBytes;
+    if (global.bytes > limit || section.size + global.alignment + global.bytes > limit)
+      return variableError(global, "its section would exceed " + llvm::Twine(limit) + " bytes");
+    symbol.size = global.bytes;
+    symbol.offset = allocate(symbol.section, global.bytes, global.alignment);
+    if (!global.contents.empty())
+      llvm::copy(global.contents, &section.bytes[symbol.offset]);
+
+    for (const ir::Global::Pointer &pointer : global.pointers) {
+      const uint32_t pointee = image.symbolOfGlobal[pointer.global];
+      if (pointee == ir::None)
+        return variableError(global, "its initializer holds an address in LDS");
+      section.relocations.push_back(
+          {symbol.offset + pointer.offset, R_AMDGPU_ABS64, pointee, pointer.addend});
+    }
+    return llvm::Error::success();
+  }
+
+  /// Names in the IR differ, but one may be the name of another's descriptor.
+  llvm::Error checkNamesDiffer() const {
+    llvm::DenseSet<llvm::StringRef> names(image.symbols.size());
+    for (const Symbol &symbol : image.symbols)
+      if (!names.insert(symbol.name).second)
+        return llvm::createStringError("the symbol '" + symbol.name + "' would be defined twice");
+    return llvm::Error::success();
+  }
+
+  const Program &program;
+  llvm::ArrayRef<ir::Global> globals;
+  Image image;
+  llvm::SmallVector<uint32_t, 0> code;
+  /// In words, for the current kernel.
+  std::vector<uint32_t> instructionEnds;
+};
+
+} // namespace
+
+llvm::Expected<Image> layOut(const Program &program) {
+  return ImageBuilder(program).build();
+}
+
+} // namespace lathe::object

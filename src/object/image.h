@@ -1,0 +1,65 @@
+// The sections, symbols and relocations of a program: what all three file types have in common.
+#pragma once
+
+#include "object/object.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+namespace lathe::object {
+
+enum SectionId : uint8_t { ReadOnly, Text, Data, Zero, Undefined };
+
+constexpr unsigned KernelAlignment = 256;
+/// The instruction prefetcher reads up to three cache lines past the end of the code, so those
+/// hold s_code_end (RDNA3 ISA, "Shader Padding Requirement").
+constexpr unsigned InstructionCacheLine = 128;
+constexpr unsigned CodeEndBytes = 3 * InstructionCacheLine;
+constexpr uint32_t CodeEndWord = 0xbf9f0000;
+
+struct Relocation {
+  uint64_t offset;
+  /// One of R_AMDGPU_*.
+  uint32_t type;
+  uint32_t symbol;
+  int64_t addend;
+};
+
+struct Section {
+  /// Empty in the section of zeros.
+  std::string bytes;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  std::vector<Relocation> relocations;
+};
+
+struct Symbol {
+  std::string name;
+  SectionId section = Undefined;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint8_t type = llvm::ELF::STT_OBJECT;
+  uint8_t binding = llvm::ELF::STB_GLOBAL;
+  /// Never the default: code addresses data directly, which forbids preemption.
+  uint8_t visibility = llvm::ELF::STV_PROTECTED;
+};
+
+struct Image {
+  std::array<Section, Undefined> sections;
+  /// Each kernel and its descriptor, then the variables.
+  std::vector<Symbol> symbols;
+  /// For each of the module's globals, its symbol, or None if it is left out.
+  std::vector<uint32_t> symbolOfGlobal;
+
+  /// Even an empty variable needs its section.
+  bool uses(SectionId id) const {
+    return llvm::any_of(symbols, [id](const Symbol &symbol) { return symbol.section == id; });
+  }
+  const Symbol &kernelSymbol(size_t kernel) const { return symbols[2 * kernel]; }
+  const Symbol &descriptorSymbol(size_t kernel) const { return symbols[2 * kernel + 1]; }
+};
+
+/// Encodes the kernels, and places them, their descriptors and the variables that are visible or
+/// reached. The first descriptor starts the read-only section, where tinygrad's loader looks.
+llvm::Expected<Image> layOut(const Program &program);
+
+} // namespace lathe::object

@@ -1,0 +1,21 @@
+// Lays a program out and hands it to the writer of the file type.
+#include "object/object.h"
+
+#include "object/assembly.h"
+#include "object/elf.h"
+#include "object/image.h"
+
+namespace lathe::object {
+
+llvm::Expected<std::string> write(const Program &program, FileType type) {
+  llvm::Expected<Image> image = layOut(program);
+  if (!image)
+    return image.takeError();
+  if (type == FileType::Assembly)
+    return writeAssembly(program, *image);
+  if (type == FileType::Relocatable)
+    return writeRelocatable(program, *image);
+  return writeCodeObject(program, *image);
+}
+
+} // namespace lathe::object

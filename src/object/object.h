@@ -1,0 +1,34 @@
+// Writes compiled kernels as a code object, a relocatable object or assembly.
+#pragma once
+
+#include "codegen/program.h"
+#include "ir/module.h"
+#include "isa/target.h"
+
+#include <string>
+
+namespace lathe::object {
+
+enum class FileType : uint8_t {
+  /// A shared object that the ROCm loader takes as it is.
+  CodeObject,
+  Relocatable,
+  /// Text that llvm-mc assembles to the relocatable object's code, data and metadata.
+  Assembly,
+};
+
+struct Program {
+  const ir::Module &module;
+  llvm::ArrayRef<codegen::CompiledKernel> kernels;
+  const isa::Target &target;
+
+  const ir::Definition &definition(const codegen::CompiledKernel &kernel) const {
+    return module.functions[kernel.function];
+  }
+  /// Such as "amdgcn-amd-amdhsa--gfx1100".
+  std::string targetId() const { return ("amdgcn-amd-amdhsa--" + target.name).str(); }
+};
+
+llvm::Expected<std::string> write(const Program &program, FileType type);
+
+} // namespace lathe::object
