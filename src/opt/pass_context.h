@@ -14,6 +14,8 @@ struct PassContext {
   /// Null where no GPU is chosen.
   const isa::Target *target = nullptr;
   unsigned level = 2;
+  /// Run the slow checks of the compiler's own work.
+  bool verify = false;
 
   // Each callback may be empty.
   /// Called before a rule rewrites `root`.

@@ -1,0 +1,11 @@
+// The program's commands. Each returns its exit status, or an error for main() to print.
+#pragma once
+
+#include "cli/options.h"
+
+namespace lathe::cli {
+
+llvm::Expected<int> compileCommand(const llvm::opt::ArgList &flags);
+llvm::Expected<int> runCommand(const llvm::opt::ArgList &flags);
+
+} // namespace lathe::cli

@@ -1,0 +1,58 @@
+// File input and output, with errors that name the file.
+#include "cli/files.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace lathe::cli {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+llvm::Error writeAndFlush(llvm::raw_fd_ostream &out, llvm::StringRef contents) {
+  out << contents;
+  out.flush();
+  const std::error_code failure = out.error();
+  out.clear_error();
+  return llvm::errorCodeToError(failure);
+}
+
+llvm::Error writeInPlace(llvm::StringRef path, llvm::StringRef contents) {
+  std::error_code failure;
+  llvm::raw_fd_ostream out(path, failure);
+  return failure ? llvm::errorCodeToError(failure) : writeAndFlush(out, contents);
+}
+
+llvm::Error replace(llvm::StringRef path, llvm::StringRef contents) {
+  // Write through a symbolic link, not over it.
+  llvm::SmallString<128> resolved;
+  if (!fs::real_path(path, resolved))
+    path = resolved;
+  llvm::Expected<fs::TempFile> temporary = fs::TempFile::create(path + ".%%%%%%.tmp");
+  if (!temporary)
+    return temporary.takeError();
+  llvm::raw_fd_ostream out(temporary->FD, false);
+  if (llvm::Error error = writeAndFlush(out, contents))
+    return llvm::joinErrors(std::move(error), temporary->discard());
+  return temporary->keep(path);
+}
+
+} // namespace
+
+llvm::Expected<File> readFile(llvm::StringRef path) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return llvm::createStringError("cannot read '" + path + "': " + file.getError().message());
+  return std::move(*file);
+}
+
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents) {
+  // A device or a pipe cannot be replaced.
+  const bool isSpecial = path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
+  if (llvm::Error error = isSpecial ? writeInPlace(path, contents) : replace(path, contents))
+    return llvm::createStringError("cannot write '" + path +
+                                   "': " + llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
+} // namespace lathe::cli

@@ -1,0 +1,16 @@
+// Reads and writes whole files. "-" is standard input or output.
+#pragma once
+
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace lathe::cli {
+
+using File = std::unique_ptr<llvm::MemoryBuffer>;
+
+llvm::Expected<File> readFile(llvm::StringRef path);
+
+/// Replaces a regular file in one step, so that a failure leaves it as it was.
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
+
+} // namespace lathe::cli

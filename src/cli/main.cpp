@@ -1,0 +1,86 @@
+// Finds the command, parses its flags, and turns an error into one message and an exit status.
+#include "cli/commands.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace lathe::cli {
+namespace {
+
+struct Command {
+  llvm::StringRef name;
+  const char *operands;
+  const char *summary;
+  CommandMask mask;
+  llvm::Expected<int> (*run)(const llvm::opt::ArgList &);
+  int errorStatus = 1;
+};
+
+constexpr Command Commands[] = {
+    {"compile", "[IN] [-mcpu=CPU] [-o OUT]", "Compile LLVM IR for an AMD GPU", CompileCommand,
+     compileCommand},
+    {"run", "[IN] --kernel NAME --grid X[,Y,Z] --group X[,Y,Z] ARGUMENT...",
+     "Run a kernel, from IR or a code object, without a GPU", RunCommand, runCommand},
+};
+
+void printOverview(llvm::raw_ostream &out) {
+  out << "lathe compiles LLVM IR to AMD GPU code.\n\nUSAGE: lathe COMMAND [FLAG]...\n\nCOMMANDS:\n";
+  for (const Command &command : Commands)
+    out << llvm::formatv("  {0,-9} {1}\n", command.name, command.summary);
+  out << "\n'lathe COMMAND --help' lists a command's flags; 'lathe --version' shows the version.\n";
+}
+
+int fail(llvm::Error error, int status) {
+  llvm::outs().flush();
+  llvm::errs() << "lathe: error: " + llvm::toString(std::move(error)) + "\n";
+  return status;
+}
+
+llvm::Expected<int> parseAndRun(const Command &command, llvm::ArrayRef<const char *> words) {
+  const OptionTable table;
+  auto flags = table.parse(words, command.mask);
+  if (!flags)
+    return flags.takeError();
+  if (!flags->hasArg(OPT_help))
+    return command.run(*flags);
+  const std::string usage = ("lathe " + command.name + " " + command.operands).str();
+  table.printHelp(llvm::outs(), usage.c_str(), command.summary, false, false,
+                  llvm::opt::Visibility(command.mask));
+  return 0;
+}
+
+int dispatch(llvm::ArrayRef<const char *> words) {
+  if (words.empty()) {
+    printOverview(llvm::errs());
+    return 1;
+  }
+  const llvm::StringRef name = words.front();
+  if (llvm::is_contained({"--help", "-help", "-h", "help"}, name)) {
+    printOverview(llvm::outs());
+    return 0;
+  }
+  if (name == "--version" || name == "-version") {
+    llvm::outs() << "lathe " LATHE_VERSION " (reads LLVM " LLVM_VERSION_STRING " IR)\n";
+    return 0;
+  }
+  for (const Command &command : Commands) {
+    if (command.name != name)
+      continue;
+    llvm::Expected<int> status = parseAndRun(command, words.drop_front());
+    return status ? *status : fail(status.takeError(), command.errorStatus);
+  }
+  return fail(llvm::createStringError("unknown command '" + name + "'; see 'lathe --help'"), 1);
+}
+
+} // namespace
+} // namespace lathe::cli
+
+int main(int count, const char **words) {
+  const int status = lathe::cli::dispatch(llvm::ArrayRef(words, count).drop_front());
+  llvm::outs().flush();
+  if (const std::error_code failure = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    return lathe::cli::fail(llvm::createFileError("<stdout>", failure), 1);
+  }
+  return status;
+}

@@ -1,0 +1,66 @@
+// The flags of every command. As in llc, each takes one dash or two, and a value may follow an
+// equals sign or be the next word.
+include "llvm/Option/OptParser.td"
+
+def CompileCommand : OptionVisibility;
+def RunCommand : OptionVisibility;
+def ProveCommand : OptionVisibility;
+
+class Switch<string name, string help> : Flag<["--", "-"], name>, HelpText<help>;
+
+multiclass Valued<string name, string value, string help, list<string> dashes = ["--", "-"]> {
+  def NAME : Separate<dashes, name>, MetaVarName<value>, HelpText<help>;
+  def NAME # _joined : Joined<dashes, name # "=">, Alias<!cast<Option>(NAME)>;
+}
+multiclass LlcValued<string name, string value, string help>
+    : Valued<name, value, help, ["-", "--"]>;
+
+let Visibility = [CompileCommand, RunCommand, ProveCommand] in {
+def help : Switch<"help", "Show this text">;
+def : Flag<["-"], "h">, Alias<help>;
+}
+
+let Visibility = [CompileCommand, RunCommand] in {
+defm mcpu : LlcValued<"mcpu", "CPU", "The GPU, such as gfx1100; by default the IR's">;
+defm march : LlcValued<"march", "ARCH", "The architecture: amdgcn">;
+defm mtriple : LlcValued<"mtriple", "TRIPLE", "Replace the IR's target triple">;
+defm mattr : LlcValued<"mattr", "LIST", "Turn features on or off, as in +cumode">;
+def level : Joined<["-", "--"], "O">, MetaVarName<"LEVEL">,
+    HelpText<"Optimize at level 0, 1, 2 (the default) or 3">;
+defm link : Valued<"link", "FILE", "Take what the input only declares from this library">;
+defm code_object_version : Valued<"amdhsa-code-object-version", "N",
+    "5 or 6; by default the IR's, else 6">;
+def verify : Flag<["-", "--"], "verify-machineinstrs">,
+    HelpText<"Check the compiler's own work after each pass">;
+defm print_after : Valued<"print-after", "PASS", "Print the IR after these passes, or after all">;
+def print_after_all : Flag<["--", "-"], "print-after-all">, Alias<print_after>, AliasArgs<["all"]>;
+def trace_rules : Switch<"trace-rules", "Print each rule that is applied">;
+def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
+}
+
+let Visibility = [CompileCommand] in {
+defm output : LlcValued<"o", "FILE", "Write here; by default, assembly goes to standard output">;
+defm filetype : LlcValued<"filetype", "TYPE", "hsaco, obj or asm; by default as -o suggests">;
+}
+
+let Visibility = [RunCommand] in {
+defm kernel : Valued<"kernel", "NAME", "The kernel to run, if there are several">;
+defm grid : Valued<"grid", "X[,Y,Z]", "Work-items in all">;
+defm group : Valued<"group", "X[,Y,Z]", "Work-items in a group">;
+defm offset : Valued<"offset", "X[,Y,Z]", "The global offset">;
+defm arg : Valued<"arg", "VALUE", "Pass u32=7, a vector f32=1,2 or a struct u8=1,f32=2">;
+defm buffer : Valued<"buffer", "DATA", "Pass a buffer: f32=1,2.5,3 or u8:64 or FILE.npy">;
+defm local : Valued<"local", "BYTES", "Pass a pointer to this much local memory">;
+defm dynamic_lds : Valued<"dynamic-lds", "BYTES", "The size of an external array in local memory">;
+defm random : Valued<"random", "SEED", "Fill the buffers given by size with random values">;
+defm save : Valued<"save", "DIR", "Write each buffer to DIR/argN.npy and do not print it">;
+def quiet : Switch<"quiet", "Do not print the buffers">;
+defm max_groups : Valued<"max-groups", "N", "Stop after this many work-groups">;
+defm max_steps : Valued<"max-steps", "N", "Fail when a work-group runs this many instructions">;
+def stats : Switch<"stats", "Count what ran">;
+def interpret : Switch<"interpret", "Run the IR itself">;
+def check : Switch<"check", "Run both the code and the IR, and report the first difference">;
+def check_against : Joined<["--", "-"], "check=">, MetaVarName<"IR">,
+    HelpText<"The same, with the IR from this file">;
+defm tolerance : Valued<"tolerance", "X", "The relative error that --check allows in floats">;
+}

@@ -1,0 +1,30 @@
+// --print-after, --trace-rules and --time-passes, all of which write to standard error.
+#pragma once
+
+#include "cli/options.h"
+#include "opt/pass_context.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace lathe::cli {
+
+class PassReports {
+public:
+  /// Sets those callbacks of `context` that the flags ask for. They refer to this object.
+  PassReports(const llvm::opt::ArgList &flags, opt::PassContext &context);
+  PassReports(const PassReports &) = delete;
+  PassReports &operator=(const PassReports &) = delete;
+
+  /// Prints the times, and warns of a pass that was named but never ran.
+  void finish() const;
+
+private:
+  void printAfter(llvm::StringRef pass, const ir::Definition &definition);
+  void printTimes() const;
+
+  /// Whether each of the passes to print after has run.
+  llvm::StringMap<bool> printedPasses;
+  llvm::StringMap<std::chrono::nanoseconds> times;
+};
+
+} // namespace lathe::cli

@@ -1,0 +1,18 @@
+// Turns a crash of LLVM's reader on damaged bitcode into a message and exit status 1.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace lathe::cli {
+
+/// Guards the process while it lives. Only one may live at a time.
+class ReaderGuard {
+public:
+  /// `files` names what is being read.
+  explicit ReaderGuard(llvm::StringRef files);
+  ~ReaderGuard();
+  ReaderGuard(const ReaderGuard &) = delete;
+  ReaderGuard &operator=(const ReaderGuard &) = delete;
+};
+
+} // namespace lathe::cli

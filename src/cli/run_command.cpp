@@ -1,0 +1,206 @@
+// lathe run: runs a kernel in the emulator, in the interpreter, or in both to compare them.
+#include "cli/commands.h"
+#include "cli/comparison.h"
+#include "cli/compiler.h"
+#include "cli/npy.h"
+#include "run/emulator.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace lathe::cli {
+namespace {
+
+using llvm::StringRef;
+
+bool isElf(llvm::MemoryBufferRef file) {
+  return file.getBuffer().starts_with("\177ELF");
+}
+
+llvm::Error inFile(llvm::MemoryBufferRef file, llvm::Error error) {
+  return llvm::createStringError(file.getBufferIdentifier() + ": " +
+                                 llvm::toString(std::move(error)));
+}
+
+void printStatistics(const run::Statistics &statistics) {
+  llvm::outs() << "groups: " << statistics.groups << "\nwaves: " << statistics.waves
+               << "\ninstructions: " << statistics.instructions << '\n';
+  for (const auto &[name, count] : statistics.byName)
+    llvm::outs() << "  " << name << ": " << count << '\n';
+}
+
+class Runner {
+public:
+  Runner(const llvm::opt::ArgList &flags, const Compiler &compiler, Workload &workload,
+         llvm::MemoryBufferRef input)
+      : flags(flags), compiler(compiler), workload(workload), input(input),
+        kernel(flags.getLastArgValue(OPT_kernel)) {}
+
+  llvm::Error run() {
+    const bool checks = flags.hasArg(OPT_check, OPT_check_against);
+    if (checks && flags.hasArg(OPT_interpret))
+      return llvm::createStringError("--check and --interpret exclude each other");
+    if (checks)
+      return check();
+    if (!flags.hasArg(OPT_interpret)) {
+      llvm::Expected<run::Statistics> statistics = emulate();
+      return statistics ? report(*statistics) : statistics.takeError();
+    }
+    llvm::Expected<run::Interpretation> result = interpret(input, workload.memory);
+    return result ? report(result->statistics) : result.takeError();
+  }
+
+private:
+  /// Without --kernel, takes the only one.
+  llvm::Error chooseKernel(llvm::ArrayRef<StringRef> names) {
+    if (!kernel.empty())
+      return llvm::Error::success();
+    if (names.empty())
+      return llvm::createStringError("it has no kernel");
+    if (names.size() > 1)
+      return llvm::createStringError("choose a kernel with --kernel: " + llvm::join(names, ", "));
+    kernel = names.front();
+    return llvm::Error::success();
+  }
+
+  llvm::Expected<run::Statistics> emulate() {
+    std::string compiled;
+    if (!isElf(input))
+      if (auto error = compiler.compile(input, object::FileType::CodeObject).moveInto(compiled))
+        return error;
+    const StringRef file = isElf(input) ? input.getBuffer() : compiled;
+    auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(file), workload.memory);
+    if (!object)
+      return inFile(input, object.takeError());
+    waveSize = object->target.waveSize;
+
+    std::vector<StringRef> names;
+    names.reserve(object->kernels.size());
+    for (const run::LoadedKernel &loaded : object->kernels)
+      names.emplace_back(loaded.layout.name);
+    if (llvm::Error error = chooseKernel(names))
+      return inFile(input, std::move(error));
+    auto statistics = run::emulate(*object, kernel, workload.launch, workload.memory);
+    if (!statistics)
+      return inFile(input, statistics.takeError());
+    return statistics;
+  }
+
+  llvm::Expected<run::Interpretation> interpret(llvm::MemoryBufferRef source, run::Memory &memory) {
+    if (isElf(source))
+      return inFile(source, llvm::createStringError("the interpreter needs IR, not a code object; "
+                                                    "--check=IR compares one with the other"));
+    llvm::Expected<llvm_io::Input> imported = compiler.read(source);
+    if (!imported)
+      return imported.takeError();
+    std::vector<StringRef> names;
+    for (const ir::Definition &definition : imported->module.functions)
+      if (definition.isKernel)
+        names.emplace_back(definition.name);
+    if (llvm::Error error = chooseKernel(names))
+      return inFile(source, std::move(error));
+    auto result = run::interpret(imported->module, kernel, workload.launch, memory, waveSize);
+    if (!result)
+      return inFile(source, result.takeError());
+    return result;
+  }
+
+  llvm::Expected<std::optional<double>> readTolerance() const {
+    const llvm::opt::Arg *flag = flags.getLastArg(OPT_tolerance);
+    if (flag == nullptr)
+      return std::nullopt;
+    double tolerance = 0;
+    if (StringRef(flag->getValue()).getAsDouble(tolerance) || !(tolerance >= 0))
+      return flagError(*flag, "expected a number that is not negative");
+    return tolerance;
+  }
+
+  llvm::Error check() {
+    llvm::Expected<std::optional<double>> tolerance = readTolerance();
+    if (!tolerance)
+      return tolerance.takeError();
+    File reference;
+    if (const llvm::opt::Arg *flag = flags.getLastArg(OPT_check_against))
+      if (llvm::Error error = readFile(flag->getValue()).moveInto(reference))
+        return error;
+
+    const run::Memory initial = workload.memory;
+    run::Memory interpreted = initial;
+    llvm::Expected<run::Statistics> statistics = emulate();
+    if (!statistics)
+      return statistics.takeError();
+    auto interpretation = interpret(reference ? reference->getMemBufferRef() : input, interpreted);
+    if (!interpretation)
+      return interpretation.takeError();
+
+    const Comparison comparison{initial, workload.memory, interpreted, *interpretation, *tolerance};
+    llvm::Expected<std::string> summary = comparison.run(workload.buffers);
+    if (!summary)
+      return inFile(input, summary.takeError());
+    if (llvm::Error error = report(*statistics))
+      return error;
+    llvm::outs() << "check: " << *summary << '\n';
+    return llvm::Error::success();
+  }
+
+  llvm::Error report(const run::Statistics &statistics) const {
+    if (const llvm::opt::Arg *folder = flags.getLastArg(OPT_save)) {
+      if (llvm::Error error = saveBuffers(*folder))
+        return error;
+    } else if (!flags.hasArg(OPT_quiet)) {
+      printBuffers();
+    }
+    if (flags.hasArg(OPT_stats))
+      printStatistics(statistics);
+    return llvm::Error::success();
+  }
+
+  llvm::Error saveBuffers(const llvm::opt::Arg &folder) const {
+    if (const std::error_code failure = llvm::sys::fs::create_directories(folder.getValue()))
+      return flagError(folder, failure.message());
+    for (const Buffer &buffer : workload.buffers) {
+      const NpyArray array{buffer.type, buffer.shape, workload.memory.contents(buffer.address)};
+      const std::string path = folder.getValue() + ("/" + buffer.name) + ".npy";
+      if (llvm::Error error = writeFile(path, formatNpy(array)))
+        return error;
+    }
+    return llvm::Error::success();
+  }
+
+  void printBuffers() const {
+    llvm::raw_ostream &out = llvm::outs();
+    for (const Buffer &buffer : workload.buffers) {
+      const llvm::ArrayRef<uint8_t> data = workload.memory.contents(buffer.address);
+      out << buffer.name << ':';
+      for (size_t index = 0; index < data.size() / buffer.type->bytes; ++index)
+        buffer.type->print(out << ' ', buffer.type->load(data, index));
+      out << '\n';
+    }
+  }
+
+  const llvm::opt::ArgList &flags;
+  const Compiler &compiler;
+  Workload &workload;
+  llvm::MemoryBufferRef input;
+  std::string kernel;
+  unsigned waveSize = 32;
+};
+
+} // namespace
+
+llvm::Expected<int> runCommand(const llvm::opt::ArgList &flags) {
+  llvm::Expected<Compiler> compiler = Compiler::create(flags);
+  if (!compiler)
+    return compiler.takeError();
+  llvm::Expected<Workload> workload = parseWorkload(flags);
+  if (!workload)
+    return workload.takeError();
+  llvm::Expected<File> input = readInput(flags);
+  if (!input)
+    return input.takeError();
+  if (llvm::Error error = Runner(flags, *compiler, *workload, **input).run())
+    return error;
+  return 0;
+}
+
+} // namespace lathe::cli

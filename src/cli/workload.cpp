@@ -1,0 +1,200 @@
+// Parses the sizes of a launch and the kernel's arguments.
+#include "cli/workload.h"
+
+#include "cli/npy.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <random>
+
+namespace lathe::cli {
+namespace {
+
+using llvm::StringRef;
+using llvm::opt::Arg;
+
+struct Values {
+  std::vector<uint8_t> bytes;
+  const ElementType *lastType = nullptr;
+  bool hasSeveralTypes = false;
+};
+
+/// Parses `TYPE=V,V,TYPE=V...`, and lays the values out as a C struct has them.
+llvm::Expected<Values> parseValues(StringRef text) {
+  Values values;
+  unsigned alignment = 1;
+  for (StringRef item : llvm::split(text, ',')) {
+    if (item.contains('=')) {
+      llvm::Expected<const ElementType *> named = ElementType::find(item.split('=').first.trim());
+      if (!named)
+        return named.takeError();
+      values.hasSeveralTypes |= values.lastType != nullptr && values.lastType != *named;
+      values.lastType = *named;
+      item = item.split('=').second;
+    }
+    const ElementType *type = values.lastType;
+    if (type == nullptr)
+      return llvm::createStringError("expected a type first, as in u32=7");
+    llvm::Expected<uint64_t> bits = type->parse(item);
+    if (!bits)
+      return bits.takeError();
+    const size_t index = llvm::divideCeil(values.bytes.size(), type->bytes);
+    values.bytes.resize((index + 1) * type->bytes);
+    type->store(values.bytes, index, *bits);
+    alignment = std::max(alignment, type->bytes);
+  }
+  if (values.lastType == nullptr)
+    return llvm::createStringError("expected a value, as in u32=7");
+  values.bytes.resize(llvm::alignTo(values.bytes.size(), alignment));
+  return values;
+}
+
+class WorkloadParser {
+public:
+  explicit WorkloadParser(const llvm::opt::ArgList &flags) : flags(flags) {}
+
+  llvm::Expected<Workload> parse() {
+    for (const auto step : {&WorkloadParser::readSizes, &WorkloadParser::readLimits,
+                            &WorkloadParser::readSeed, &WorkloadParser::readArguments})
+      if (llvm::Error error = (this->*step)())
+        return error;
+    return std::move(workload);
+  }
+
+private:
+  template <typename Count> llvm::Error readAxes(OptionId id, std::array<Count, 3> &counts) const {
+    const Arg *flag = flags.getLastArg(id);
+    if (flag == nullptr)
+      return llvm::Error::success();
+    llvm::SmallVector<StringRef, 3> texts;
+    StringRef(flag->getValue()).split(texts, ',');
+    if (texts.size() > counts.size())
+      return flagError(*flag, "there are only three axes");
+    for (auto [text, count] : llvm::zip(texts, counts))
+      if (auto error = parseCount(*flag, text, std::numeric_limits<Count>::max()).moveInto(count))
+        return error;
+    return llvm::Error::success();
+  }
+
+  llvm::Error readSizes() {
+    if (!flags.hasArg(OPT_grid) || !flags.hasArg(OPT_group))
+      return llvm::createStringError("a run needs both --grid and --group");
+    launch.dimensions = flags.getLastArgValue(OPT_grid).count(',') + 1;
+    if (llvm::Error error = readAxes(OPT_grid, launch.grid))
+      return error;
+    if (llvm::Error error = readAxes(OPT_group, launch.group))
+      return error;
+    return readAxes(OPT_offset, launch.globalOffset);
+  }
+
+  llvm::Error readLimits() {
+    if (llvm::Error error = readCount(flags, OPT_max_groups, launch.maxGroups))
+      return error;
+    if (llvm::Error error = readCount(flags, OPT_max_steps, launch.maxSteps))
+      return error;
+    return readCount(flags, OPT_dynamic_lds, launch.dynamicLdsBytes);
+  }
+
+  llvm::Error readSeed() {
+    uint64_t seed = 0;
+    llvm::Error error = readCount(flags, OPT_random, seed);
+    if (flags.hasArg(OPT_random))
+      random.emplace(seed);
+    return error;
+  }
+
+  llvm::Error readArguments() {
+    for (const Arg *flag : flags.filtered(OPT_arg, OPT_buffer, OPT_local))
+      if (llvm::Error error = addArgument(*flag))
+        return flagError(*flag, llvm::toString(std::move(error)));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addArgument(const Arg &flag) {
+    const StringRef text = flag.getValue();
+    if (flag.getOption().matches(OPT_local))
+      return addLocal(text);
+    const bool isBuffer = flag.getOption().matches(OPT_buffer);
+    if (isBuffer && text.ends_with(".npy"))
+      return addFileBuffer(text);
+    if (isBuffer && !text.contains('='))
+      return addSizedBuffer(text);
+
+    llvm::Expected<Values> values = parseValues(text);
+    if (!values)
+      return values.takeError();
+    if (!isBuffer) {
+      launch.arguments.push_back(run::Argument::value(values->bytes));
+      return llvm::Error::success();
+    }
+    const ElementType *type =
+        values->hasSeveralTypes ? llvm::cantFail(ElementType::find("u8")) : values->lastType;
+    return addBuffer({type, {values->bytes.size() / type->bytes}, values->bytes});
+  }
+
+  llvm::Error addLocal(StringRef text) {
+    uint32_t bytes = 0;
+    if (text.getAsInteger(10, bytes))
+      return llvm::createStringError("expected a number of bytes");
+    launch.arguments.push_back(run::Argument::local(bytes));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addFileBuffer(StringRef path) {
+    llvm::Expected<File> file = readFile(path);
+    if (!file)
+      return file.takeError();
+    llvm::Expected<NpyArray> array = parseNpy((*file)->getBuffer());
+    return array ? addBuffer(*array) : array.takeError();
+  }
+
+  llvm::Error addSizedBuffer(StringRef text) {
+    const auto [typeName, countText] = text.split(':');
+    uint64_t count = 0;
+    if (countText.getAsInteger(10, count))
+      return llvm::createStringError("expected TYPE=VALUES, TYPE:COUNT or FILE.npy");
+    llvm::Expected<const ElementType *> type = ElementType::find(typeName);
+    if (!type)
+      return type.takeError();
+    auto data =
+        allocate(**type, {count}, llvm::SaturatingMultiply<uint64_t>(count, (*type)->bytes));
+    if (!data)
+      return data.takeError();
+    for (uint64_t index = 0; random && index < count; ++index)
+      (*type)->store(*data, index, (*type)->fromRandomBits((*random)()));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addBuffer(const NpyArray &array) {
+    auto data = allocate(*array.type, array.shape, array.data.size());
+    if (!data)
+      return data.takeError();
+    llvm::copy(array.data, data->begin());
+    return llvm::Error::success();
+  }
+
+  /// Passes a buffer of zeros as the next argument.
+  llvm::Expected<llvm::MutableArrayRef<uint8_t>>
+  allocate(const ElementType &type, std::vector<uint64_t> shape, uint64_t bytes) {
+    if (bytes >= run::Memory::MaxBytes)
+      return llvm::createStringError("a buffer must be smaller than 4 GiB");
+    const std::string name = "arg" + std::to_string(launch.arguments.size());
+    const uint64_t address = workload.memory.allocate(name, bytes);
+    workload.buffers.push_back({name, &type, std::move(shape), address});
+    launch.arguments.push_back(run::Argument::buffer(address));
+    return workload.memory.contents(address);
+  }
+
+  const llvm::opt::ArgList &flags;
+  Workload workload;
+  run::Launch &launch = workload.launch;
+  std::optional<std::mt19937_64> random;
+};
+
+} // namespace
+
+llvm::Expected<Workload> parseWorkload(const llvm::opt::ArgList &flags) {
+  return WorkloadParser(flags).parse();
+}
+
+} // namespace lathe::cli

@@ -1,0 +1,26 @@
+// What `lathe run` gives a kernel: the launch, and the device memory with the buffers in it.
+#pragma once
+
+#include "cli/element_type.h"
+#include "cli/options.h"
+#include "run/launch.h"
+
+namespace lathe::cli {
+
+struct Buffer {
+  /// "arg" and the argument's position.
+  std::string name;
+  const ElementType *type;
+  std::vector<uint64_t> shape;
+  uint64_t address;
+};
+
+struct Workload {
+  run::Launch launch;
+  std::vector<Buffer> buffers;
+  run::Memory memory;
+};
+
+llvm::Expected<Workload> parseWorkload(const llvm::opt::ArgList &flags);
+
+} // namespace lathe::cli

@@ -1,0 +1,30 @@
+// The compiler as a library: LLVM IR in, a GPU's code out. It prints nothing and keeps no state.
+#pragma once
+
+#include "llvm_io/read.h"
+#include "object/object.h"
+#include "opt/pass_context.h"
+
+namespace lathe::driver {
+
+struct Options {
+  llvm_io::ReadOptions read;
+  /// If empty, the IR's "target-cpu" is taken, and failing that `defaultCpu`.
+  std::string cpu;
+  std::string defaultCpu;
+  /// Such as "+cumode". These come after the IR's "target-features".
+  std::string features;
+  object::FileType fileType = object::FileType::CodeObject;
+  /// 5 or 6, or 0 for the version that the IR asks for.
+  unsigned codeObjectVersion = 0;
+  /// The optimization level and the callbacks. The driver sets the target.
+  opt::PassContext passes;
+  /// Called once LLVM's reader has returned. It can crash on damaged bitcode, so a host that
+  /// takes untrusted files guards the time until then.
+  std::function<void()> afterReading;
+};
+
+/// `source` is IR text or well-formed bitcode. Errors start with the buffer's name.
+llvm::Expected<std::string> compile(llvm::MemoryBufferRef source, const Options &options);
+
+} // namespace lathe::driver
