@@ -15,7 +15,7 @@ struct Interpretation {
   /// it is approximate or may be fused, or it adds floats in no fixed order.
   bool isApproximate = false;
   /// By address, the bits of each byte of `memory` that hold undef or poison.
-  llvm::DenseMap<uint64_t, uint8_t> undefinedBits;
+  llvm::DenseMap<uint64_t, uint8_t> undefinedBits{0};
 
   bool isUndefined(uint64_t address) const { return undefinedBits.contains(address); }
 };

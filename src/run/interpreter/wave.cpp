@@ -1,0 +1,236 @@
+// The interpreter's main loop, and the values that come from the launch.
+#include "run/interpreter/wave.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace lathe::run::interpreter {
+namespace {
+
+using ir::Op;
+
+/// Lets a wave that spins on a flag be overtaken by the one that sets it.
+constexpr unsigned StepsInOneTurn = 1 << 16;
+
+unsigned axisOf(Op op, Op ofX) {
+  return static_cast<unsigned>(op) - static_cast<unsigned>(ofX);
+}
+
+} // namespace
+
+Wave::Wave(Device &device, Group &group, unsigned firstItem)
+    : device(device), group(group), firstItem(firstItem),
+      spaces(device.memory, device.outcome, group.lds, device.waveSize) {}
+
+llvm::Error Wave::start(uint32_t kernel, ItemMask items) {
+  if (llvm::Error error = enter(kernel, items))
+    return error;
+  const auto &parameters = device.module.functions[kernel].parameters;
+  for (const auto [parameter, id] : llvm::zip(parameters, function().arguments())) {
+    const uint64_t address = device.dispatch.kernargAddress + parameter.offset;
+    Cell *cells = cellsIn(frame(), id);
+    if (parameter.byReference) {
+      cells->fill(items, {address});
+      continue;
+    }
+    if (llvm::Error error =
+            spaces.read(0, {ir::space::Constant, address}, layoutOf(id).bytes, bytes))
+      return error;
+    for (const unsigned item : active())
+      bytes.unpack(layoutOf(id), cells, item);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error Wave::run() {
+  for (unsigned count = 0; count < StepsInOneTurn && state == State::Running; ++count) {
+    if (++group.steps > device.launch.maxSteps)
+      return fault("the work-group has reached the limit of " +
+                   llvm::Twine(device.launch.maxSteps) + " steps");
+    device.counts[static_cast<unsigned>(instruction().op)] += std::popcount(frame().active);
+    if (llvm::Error error = step())
+      return error;
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error Wave::step() {
+  const ir::Value &value = instruction();
+  if (ir::has(value.op, ir::property::Lanewise) && !value.type.isAggregate()) {
+    llvm::Error error = computeLanewise();
+    frame().current = value.next;
+    return error;
+  }
+
+  switch (value.op) {
+  case Op::Br:
+  case Op::CondBr:
+  case Op::Switch:
+    return branch();
+  case Op::Call:
+    return call();
+  case Op::Ret:
+    giveResult();
+    resume();
+    return llvm::Error::success();
+  case Op::Unreachable:
+    return fault(*active(), "undefined behaviour: it reaches 'unreachable'");
+  case Op::Trap:
+    return fault(*active(), "it traps");
+  case Op::Unsupported:
+    return fault(device.module.refusals[value.detail]);
+  case Op::EndProgram:
+    state = State::Finished;
+    break;
+  case Op::Barrier:
+    state = State::AtBarrier;
+    break;
+  case Op::Fence:
+  case Op::WaveBarrier:
+  case Op::Sleep:
+  case Op::SendMsg:
+  case Op::SendMsgHalt:
+    break;
+
+  case Op::Bitcast:
+    bitcast();
+    break;
+  case Op::CvtPkRtz:
+    packHalves();
+    break;
+  case Op::Select:
+    selectAggregate();
+    break;
+  case Op::Freeze:
+    freezeAggregate();
+    break;
+  case Op::PerLane:
+    copyCells(result(), operand(0), cellCount(frame().current));
+    break;
+  case Op::BuildVector:
+    buildVector();
+    break;
+  case Op::ExtractElement:
+    extractElement();
+    break;
+  case Op::InsertElement:
+    insertElement();
+    break;
+  case Op::ShuffleVector:
+    shuffleVector();
+    break;
+  case Op::ExtractValue:
+  case Op::InsertValue:
+    moveMember();
+    break;
+
+  case Op::Load:
+  case Op::Store:
+  case Op::AtomicRMW:
+  case Op::CmpXchg:
+  case Op::MemCpy:
+  case Op::MemMove:
+  case Op::MemSet:
+    if (llvm::Error error = accessMemory())
+      return error;
+    break;
+
+  case Op::Ballot:
+    ballot();
+    break;
+  case Op::MbcntLo:
+  case Op::MbcntHi:
+    countBitsBelow();
+    break;
+  case Op::ReadFirstLane:
+  case Op::ReadLane:
+  case Op::BPermute:
+  case Op::Swizzle:
+    readOtherItems();
+    break;
+  case Op::WmmaF32F16:
+  case Op::WmmaF32BF16:
+  case Op::WmmaF16F16:
+  case Op::WmmaBF16BF16:
+  case Op::WmmaI32IU8:
+  case Op::WmmaI32IU4:
+    if (llvm::Error error = multiplyMatrices())
+      return error;
+    break;
+
+  default:
+    for (const unsigned item : active()) {
+      const std::optional<uint64_t> bits = launchValue(item);
+      if (!bits)
+        return fault("the interpreter does not run '" + llvm::Twine(ir::nameOf(value.op)) + "'");
+      result()->set(item, {*bits});
+    }
+  }
+  frame().current = value.next;
+  return llvm::Error::success();
+}
+
+std::optional<uint64_t> Wave::launchValue(unsigned item) {
+  const ir::Value &value = instruction();
+  switch (value.op) {
+  case Op::Alloca:
+    return (value.type.addressSpace == ir::space::Flat ? PrivateAperture : 0) + frame().stackBase +
+           frame().routine->places[frame().current].stackOffset;
+  case Op::WorkItemIdX:
+  case Op::WorkItemIdY:
+  case Op::WorkItemIdZ:
+    return itemId(item)[axisOf(value.op, Op::WorkItemIdX)];
+  case Op::WorkGroupIdX:
+  case Op::WorkGroupIdY:
+  case Op::WorkGroupIdZ:
+    return group.id[axisOf(value.op, Op::WorkGroupIdX)];
+  case Op::DispatchPtr:
+    return device.dispatch.packetAddress;
+  case Op::DispatchId:
+    return 0;
+  case Op::QueuePtr:
+    return device.dispatch.queueAddress;
+  case Op::KernargSegmentPtr:
+    return device.dispatch.kernargAddress;
+  case Op::ImplicitArgPtr:
+    return device.dispatch.kernargAddress + frames[0].routine->definition.hiddenArgumentOffset();
+  case Op::WavefrontSize:
+    return device.waveSize;
+  case Op::IsShared:
+    return isInAperture(operand(0)->bits[item], SharedAperture);
+  case Op::IsPrivate:
+    return isInAperture(operand(0)->bits[item], PrivateAperture);
+  default:
+    return std::nullopt;
+  }
+}
+
+Size3 Wave::itemId(unsigned item) const {
+  const uint32_t index = firstItem + item;
+  const uint32_t row = index / group.size[0];
+  return {index % group.size[0], row % group.size[1], row / group.size[1]};
+}
+
+llvm::Error Wave::fault(const llvm::Twine &cause) {
+  return device.module.error(frame().routine->definition, frame().current, cause);
+}
+
+llvm::Error Wave::fault(unsigned item, const llvm::Twine &cause) {
+  const Size3 id = itemId(item);
+  return fault(llvm::formatv("work-item {0},{1},{2} of group {3},{4},{5}: ", id[0], id[1], id[2],
+                             group.id[0], group.id[1], group.id[2]) +
+               cause);
+}
+
+llvm::Error Wave::requireDefined(unsigned index, const char *role) {
+  const Cell *cells = operand(index);
+  for (const Cell &cell : llvm::ArrayRef(cells, cellCount(operandId(index)))) {
+    if (const ItemMask items = cell.poison & frame().active)
+      return fault(*Items{items}, "undefined behaviour: " + llvm::Twine(role) + " is poison");
+    if (const ItemMask items = cell.undef & frame().active; items && !device.hasFrozenUndefined)
+      return fault(*Items{items}, "undefined behaviour: " + llvm::Twine(role) +
+                                      " comes from undef, poison or uninitialized memory");
+  }
+  return llvm::Error::success();
+}
+
+} // namespace lathe::run::interpreter
