@@ -73,6 +73,8 @@ enum : uint16_t {
   AllowContract = 1 << 11,
   ApproximateFunctions = 1 << 12,
   AllowReassociation = 1 << 13,
+  /// On an Argument.
+  NoAlias = 1 << 14,
 };
 } // namespace flag
 

@@ -1,0 +1,1 @@
+lathe_library(llvm_io lathe_analysis LLVMCore LLVMAsmParser LLVMBitReader LLVMLinker)

@@ -1,0 +1,102 @@
+// Imports the body of one function. Blocks are visited so that a value comes before its uses, and
+// allocas that are only loaded and stored whole become SSA values on the way.
+#pragma once
+
+#include "analysis/loops.h"
+#include "analysis/variables.h"
+#include "ir/builder.h"
+#include "llvm_io/module_importer.h"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Operator.h>
+
+namespace lathe::llvm_io {
+
+class BodyImporter {
+public:
+  BodyImporter(ModuleImporter &module, const llvm::Function &source, ir::Function &function);
+  void run();
+
+private:
+  using ValueId = ir::ValueId;
+
+  // body_importer.cpp: blocks, phis and variables.
+  void createBlocks();
+  void findVariables();
+  void noteVariableAccesses();
+  analysis::VariableId variableAt(const llvm::Value *pointer) const;
+  bool importVariableAccess(const llvm::Instruction &instruction);
+  void importArguments();
+  void importBlock(ir::BlockId block);
+  void importUnrollHint(const llvm::Instruction &branch);
+  void fillPhis();
+  bool isInCycle(ir::BlockId block);
+
+  // instructions.cpp
+  ValueId importInstruction(const llvm::Instruction &instruction);
+  /// What may be an instruction or a constant expression.
+  ValueId importOperator(const llvm::Operator &operation);
+  ValueId importTerminator(const llvm::Instruction &terminator);
+  ValueId importAddress(const llvm::GEPOperator &address);
+  ValueId importAlloca(const llvm::AllocaInst &alloca);
+  ValueId importMemoryAccess(const llvm::Instruction &instruction);
+  ValueId importCall(const llvm::CallInst &call);
+  ValueId makeStackSlot(uint64_t bytes, llvm::Align alignment, ir::Type pointerType);
+  ValueId extractMember(ValueId aggregate, llvm::Type *aggregateType, unsigned index);
+  ValueId insertMember(ValueId aggregate, llvm::Type *aggregateType, llvm::ArrayRef<unsigned> path,
+                       ValueId member);
+  ValueId makeAggregate(llvm::Type *type, llvm::ArrayRef<ValueId> members);
+  uint16_t flagsOf(const llvm::Operator &operation) const;
+  /// `op` with the operands, the flags and the accuracy of `operation`.
+  ValueId copyAs(ir::Op op, const llvm::Operator &operation, uint64_t detail = 0);
+
+  // intrinsics.cpp
+  ValueId importIntrinsic(const llvm::CallInst &call, const llvm::Function &callee);
+  ValueId importByName(const llvm::CallInst &call, const llvm::Function &callee);
+  ValueId importMemoryIntrinsic(ir::Op op, const llvm::CallInst &call);
+  ValueId importWithOverflow(ir::Op op, ir::Op overflow, const llvm::CallInst &call);
+  ValueId importReduction(ir::Op op, const llvm::CallInst &call);
+  ValueId importIntegerPower(const llvm::CallInst &call);
+  ValueId importFrexp(const llvm::CallInst &call);
+  ValueId importWaveCompare(const llvm::CallInst &call);
+
+  // constants.cpp
+  ValueId importConstant(const llvm::Constant &constant);
+  ValueId convertConstant(const llvm::Constant &constant);
+  ValueId convertElements(const llvm::Constant &constant);
+
+  ValueId valueOf(const llvm::Value *value) {
+    const auto known = values.find(value);
+    return known != values.end() ? known->second
+                                 : importConstant(*llvm::cast<llvm::Constant>(value));
+  }
+  ValueId operandOf(const llvm::User &user, unsigned index) {
+    return valueOf(user.getOperand(index));
+  }
+  /// Values of a type that lathe does not model are refused; i32 stands in for the type.
+  ir::Type typeOf(llvm::Type *type) { return module.convert(type).value_or(ir::I32); }
+  ir::Type typeOf(const llvm::Value &value) { return typeOf(value.getType()); }
+  ValueId refuse(const llvm::Value &value, const llvm::Twine &cause) {
+    return builder.make(ir::Op::Unsupported, typeOf(value), {}, module.addRefusal(cause));
+  }
+
+  ModuleImporter &module;
+  const llvm::Function &source;
+  ir::Function &function;
+  ir::Builder builder;
+  /// The flags that the function's attributes give to each float operation.
+  uint16_t fastMathFlags = 0;
+
+  llvm::SmallVector<const llvm::BasicBlock *, 16> sourceBlocks;
+  /// By BasicBlock::getNumber; None if unreachable.
+  llvm::SmallVector<ir::BlockId, 16> blockIds;
+  std::optional<analysis::DominatorTree> dominators;
+  std::optional<analysis::LoopForest> loops;
+  std::optional<analysis::Variables> variables;
+  llvm::SmallDenseMap<const llvm::Value *, analysis::VariableId, 32> variableIds;
+  llvm::SmallDenseMap<const llvm::Value *, ValueId, 64> values;
+  llvm::SmallVector<std::pair<const llvm::PHINode *, ValueId>, 8> phis;
+  unsigned constantDepth = 0;
+};
+
+} // namespace lathe::llvm_io

@@ -1,0 +1,85 @@
+// Imports constants. Expressions and aggregates become instructions in the entry block.
+#include "llvm_io/body_importer.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+using namespace ir;
+
+constexpr unsigned MaxConstantDepth = 128;
+
+} // namespace
+
+ValueId BodyImporter::convertElements(const llvm::Constant &constant) {
+  llvm::SmallVector<ValueId, 16> elements;
+  while (const llvm::Constant *element = constant.getAggregateElement(elements.size()))
+    elements.push_back(valueOf(element));
+  const Type type = typeOf(constant);
+  if (type.isAggregate())
+    return makeAggregate(constant.getType(), elements);
+  const bool isPlain = llvm::all_of(elements, [&](ValueId lane) {
+    return function.op(lane) == Op::Constant || function.isUndefOrPoison(lane);
+  });
+  return isPlain ? function.constantVector(type, elements)
+                 : builder.make(Op::BuildVector, type, elements);
+}
+
+ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
+  const auto type = module.convert(constant.getType());
+  // Whatever reads a value of an unknown type is refused.
+  if (!type || llvm::isa<llvm::PoisonValue>(constant))
+    return function.poison(typeOf(constant));
+  if (const auto *integer = llvm::dyn_cast<llvm::ConstantInt>(&constant))
+    return function.constant(*type, integer->getValue());
+  if (const auto *number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
+    return function.constant(*type, number->getValue().bitcastToAPInt());
+  if (llvm::isa<llvm::UndefValue>(constant))
+    return function.undef(*type);
+  if (constant.isNullValue() && !type->isAggregate())
+    return function.constant(*type, 0);
+  if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&constant)) {
+    const Type home = Type::pointer(homeAddressSpace(*variable), type->bits);
+    return builder.cast(Op::AddrSpaceCast,
+                        function.globalAddress(home, module.globalIndex(*variable)), *type);
+  }
+
+  if (constantDepth > MaxConstantDepth)
+    return refuse(constant, "a constant expression is nested too deeply");
+  if (const auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(&constant))
+    return valueOf(alias->getAliasee());
+  if (llvm::isa<llvm::ConstantExpr>(constant))
+    return importOperator(llvm::cast<llvm::Operator>(constant));
+  if (type->isAggregate() || type->isVector())
+    return convertElements(constant);
+  return refuse(constant, "the address of a function or a block cannot be taken");
+}
+
+ValueId BodyImporter::importConstant(const llvm::Constant &constant) {
+  // A function pointer is refused at each use, so that unreachable uses do no harm.
+  if (llvm::isa<llvm::Function>(constant) && constantDepth == 0)
+    return convertConstant(constant);
+
+  const BlockId user = builder.currentBlock();
+  const ValueId userEnd = function.block(user).last;
+  const bool leavesBlock = constantDepth == 0 && user != Function::Entry;
+  const uint32_t origin = builder.origin;
+  if (leavesBlock)
+    builder.moveBefore(function.terminator(Function::Entry));
+  builder.origin = origin;
+
+  ++constantDepth;
+  const ValueId id = convertConstant(constant);
+  --constantDepth;
+
+  if (leavesBlock && userEnd != None && has(function.op(userEnd), property::Terminator))
+    builder.moveBefore(userEnd);
+  else if (leavesBlock)
+    builder.moveToEnd(user);
+  builder.origin = origin;
+  values[&constant] = id;
+  return id;
+}
+
+} // namespace lathe::llvm_io

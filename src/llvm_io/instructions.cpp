@@ -1,0 +1,359 @@
+// Imports instructions, all but calls of intrinsics.
+#include "llvm_io/body_importer.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+using namespace ir;
+using Opcode = llvm::Instruction;
+
+/// The operation that takes the same operands as an opcode of LLVM, if there is one.
+std::optional<Op> counterpartOf(unsigned opcode) {
+  switch (opcode) {
+#define SAME(name)                                                                                 \
+  case Opcode::name:                                                                               \
+    return Op::name;
+    // clang-format off
+    SAME(Add) SAME(Sub) SAME(Mul) SAME(UDiv) SAME(SDiv) SAME(URem) SAME(SRem)
+    SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(LShr) SAME(AShr) SAME(Select) SAME(Freeze)
+    SAME(FAdd) SAME(FSub) SAME(FMul) SAME(FDiv) SAME(FRem) SAME(FNeg)
+    SAME(Trunc) SAME(ZExt) SAME(SExt) SAME(FPTrunc) SAME(FPExt)
+    SAME(FPToUI) SAME(FPToSI) SAME(UIToFP) SAME(SIToFP)
+    SAME(PtrToInt) SAME(IntToPtr) SAME(AddrSpaceCast) SAME(ExtractElement) SAME(InsertElement)
+    // clang-format on
+#undef SAME
+                      case Opcode::PtrToAddr:
+    return Op::PtrToInt;
+    default : return std::nullopt;
+  }
+}
+
+Ordering convertOrdering(llvm::AtomicOrdering ordering) {
+  switch (ordering) {
+  case llvm::AtomicOrdering::NotAtomic:
+    return Ordering::NotAtomic;
+  case llvm::AtomicOrdering::Acquire:
+    return Ordering::Acquire;
+  case llvm::AtomicOrdering::Release:
+    return Ordering::Release;
+  case llvm::AtomicOrdering::AcquireRelease:
+    return Ordering::AcquireRelease;
+  case llvm::AtomicOrdering::SequentiallyConsistent:
+    return Ordering::Sequential;
+  default:
+    return Ordering::Relaxed;
+  }
+}
+
+/// False if the name is none of AMDGPUUsage, "Memory Scopes".
+bool convertScope(llvm::StringRef name, MemoryAccess &access) {
+  access.oneAddressSpace = name.consume_back("-one-as") || name.consume_back("one-as");
+  const auto scope = llvm::StringSwitch<std::optional<Scope>>(name)
+                         .Case("", Scope::System)
+                         .Cases({"agent", "cluster"}, Scope::Agent)
+                         .Case("workgroup", Scope::WorkGroup)
+                         .Case("wavefront", Scope::Wave)
+                         .Case("singlethread", Scope::WorkItem)
+                         .Default(std::nullopt);
+  access.scope = scope.value_or(Scope::System);
+  return scope.has_value();
+}
+
+static_assert(static_cast<unsigned>(AtomicOp::USubSat) == llvm::AtomicRMWInst::LAST_BINOP &&
+              static_cast<unsigned>(AtomicOp::FAdd) == llvm::AtomicRMWInst::FAdd);
+static_assert(static_cast<unsigned>(FloatPredicate::Une) == llvm::CmpInst::FCMP_UNE);
+static_assert(static_cast<unsigned>(IntPredicate::Sle) ==
+              llvm::CmpInst::ICMP_SLE - llvm::CmpInst::ICMP_EQ);
+
+} // namespace
+
+uint16_t BodyImporter::flagsOf(const llvm::Operator &operation) const {
+  using namespace flag;
+  uint16_t flags = 0;
+  const auto grant = [&](bool holds, uint16_t flag) { flags |= holds ? flag : 0; };
+  if (const auto *math = llvm::dyn_cast<llvm::FPMathOperator>(&operation)) {
+    flags = fastMathFlags;
+    grant(math->hasNoNaNs(), NoNaNs);
+    grant(math->hasNoInfs(), NoInfs);
+    grant(math->hasNoSignedZeros(), NoSignedZeros);
+    grant(math->hasAllowReciprocal(), AllowReciprocal);
+    grant(math->hasAllowContract(), AllowContract);
+    grant(math->hasApproxFunc(), ApproximateFunctions);
+    grant(math->hasAllowReassoc(), AllowReassociation);
+  } else if (operation.getRawSubclassOptionalData() == 0) {
+    return 0;
+  } else if (const auto *wrapping = llvm::dyn_cast<llvm::OverflowingBinaryOperator>(&operation)) {
+    grant(wrapping->hasNoUnsignedWrap(), NoUnsignedWrap);
+    grant(wrapping->hasNoSignedWrap(), NoSignedWrap);
+  } else if (const auto *truncation = llvm::dyn_cast<llvm::TruncInst>(&operation)) {
+    grant(truncation->hasNoUnsignedWrap(), NoUnsignedWrap);
+    grant(truncation->hasNoSignedWrap(), NoSignedWrap);
+  } else if (const auto *division = llvm::dyn_cast<llvm::PossiblyExactOperator>(&operation)) {
+    grant(division->isExact(), Exact);
+  } else if (const auto *disjunction = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&operation)) {
+    grant(disjunction->isDisjoint(), Disjoint);
+  } else if (const auto *extension = llvm::dyn_cast<llvm::PossiblyNonNegInst>(&operation)) {
+    grant(extension->hasNonNeg(), NonNegative);
+  } else if (const auto *comparison = llvm::dyn_cast<llvm::ICmpInst>(&operation)) {
+    grant(comparison->hasSameSign(), SameSign);
+  }
+  return flags;
+}
+
+ValueId BodyImporter::copyAs(Op op, const llvm::Operator &operation, uint64_t detail) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&operation);
+  llvm::SmallVector<ValueId, 8> operands;
+  for (const llvm::Value *operand : call != nullptr ? call->args() : operation.operands())
+    operands.push_back(valueOf(operand));
+  if (op == Op::FDiv || op == Op::Sqrt)
+    detail = std::min(llvm::cast<llvm::FPMathOperator>(operation).getFPAccuracy() * 10, 1e6F);
+  return builder.make(op, typeOf(operation), operands, detail,
+                      op == Op::Call ? 0 : flagsOf(operation));
+}
+
+ValueId BodyImporter::importAddress(const llvm::GEPOperator &address) {
+  const Type type = typeOf(address);
+  const Type offsetType = type.withScalar(Type::integer(type.bits));
+  const auto splat = [&](ValueId value) {
+    if (function.type(value).lanes == type.lanes)
+      return value;
+    return builder.make(Op::BuildVector, function.type(value).withLanes(type.lanes),
+                        llvm::SmallVector<ValueId, 16>(type.lanes, value));
+  };
+  const uint16_t unsignedFlag = address.hasNoUnsignedWrap() ? flag::NoUnsignedWrap : 0;
+  const uint16_t scaleFlags =
+      unsignedFlag | (address.hasNoUnsignedSignedWrap() ? flag::NoSignedWrap : 0);
+  const uint16_t addFlags = unsignedFlag | (address.isInBounds() ? flag::InBounds : 0);
+
+  ValueId pointer = splat(valueOf(address.getPointerOperand()));
+  uint64_t pendingBytes = 0;
+  const auto addPendingBytes = [&] {
+    if (pendingBytes != 0)
+      pointer =
+          builder.binary(Op::PtrAdd, pointer,
+                         function.constant(offsetType, std::exchange(pendingBytes, 0)), addFlags);
+  };
+  for (auto step = llvm::gep_type_begin(address); step != llvm::gep_type_end(address); ++step) {
+    if (llvm::StructType *structure = step.getStructTypeOrNull()) {
+      const uint64_t member =
+          llvm::cast<llvm::Constant>(step.getOperand())->getUniqueInteger().getZExtValue();
+      pendingBytes +=
+          module.layout.getStructLayout(structure)->getElementOffset(member).getKnownMinValue();
+      continue;
+    }
+    const uint64_t stride = step.getSequentialElementStride(module.layout).getKnownMinValue();
+    if (const auto *index = llvm::dyn_cast<llvm::ConstantInt>(step.getOperand())) {
+      pendingBytes += index->getValue().sextOrTrunc(64).getZExtValue() * stride;
+      continue;
+    }
+    addPendingBytes();
+    ValueId offset = builder.resize(splat(valueOf(step.getOperand())), offsetType, Op::SExt);
+    if (!llvm::isPowerOf2_64(stride) || stride > INT32_MAX)
+      offset = builder.withConstant(Op::Mul, offset, stride, scaleFlags);
+    else if (stride > 1)
+      offset = builder.withConstant(Op::Shl, offset, llvm::Log2_64(stride), scaleFlags);
+    pointer = builder.binary(Op::PtrAdd, pointer, offset, addFlags);
+  }
+  addPendingBytes();
+  return pointer;
+}
+
+ValueId BodyImporter::importOperator(const llvm::Operator &operation) {
+  if (const auto op = counterpartOf(operation.getOpcode()))
+    return copyAs(*op, operation);
+  switch (operation.getOpcode()) {
+  case Opcode::GetElementPtr:
+    if (llvm::cast<llvm::GEPOperator>(operation).getSourceElementType()->isScalableTy())
+      return refuse(operation, "scalable vectors are not supported");
+    return importAddress(llvm::cast<llvm::GEPOperator>(operation));
+  case Opcode::BitCast:
+    return builder.cast(Op::Bitcast, operandOf(operation, 0), typeOf(operation));
+  case Opcode::ShuffleVector: {
+    const auto *shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&operation);
+    const llvm::Constant *mask =
+        shuffle != nullptr ? shuffle->getShuffleMaskForBitcode()
+                           : llvm::cast<llvm::ConstantExpr>(operation).getShuffleMaskForBitcode();
+    return builder.make(Op::ShuffleVector, typeOf(operation),
+                        {operandOf(operation, 0), operandOf(operation, 1), valueOf(mask)});
+  }
+  default:
+    return refuse(operation, llvm::Twine("'") + Opcode::getOpcodeName(operation.getOpcode()) +
+                                 "' is not supported");
+  }
+}
+
+ValueId BodyImporter::makeStackSlot(uint64_t bytes, llvm::Align alignment, Type pointerType) {
+  const StackSlot slot{static_cast<uint32_t>(bytes),
+                       static_cast<uint32_t>(std::min<uint64_t>(alignment.value(), 1U << 31))};
+  const ValueId id =
+      function.create(Op::Alloca, Type::pointer(space::Private, 32), {}, slot.detail());
+  function[id].origin = builder.origin;
+  const bool isEntryClosed = builder.currentBlock() != Function::Entry;
+  function.insert(id, Function::Entry, isEntryClosed ? function.terminator(Function::Entry) : None);
+  return builder.cast(Op::AddrSpaceCast, id, pointerType);
+}
+
+ValueId BodyImporter::importAlloca(const llvm::AllocaInst &alloca) {
+  const auto bytes = alloca.getAllocationSize(module.layout);
+  if (!bytes || bytes->isScalable() || isInCycle(builder.currentBlock()))
+    return refuse(alloca, "dynamic allocas are not supported");
+  if (bytes->getFixedValue() > INT32_MAX)
+    return refuse(alloca, "an alloca of more than 2 GiB is not supported");
+  if (alloca.getAddressSpace() != space::Private && alloca.getAddressSpace() != space::Flat)
+    return refuse(alloca, "an alloca must be in address space 5 or 0");
+  return makeStackSlot(*bytes, alloca.getAlign(), typeOf(alloca));
+}
+
+ValueId BodyImporter::importMemoryAccess(const llvm::Instruction &instruction) {
+  MemoryAccess access{.isVolatile = instruction.isVolatile()};
+  if (instruction.hasMetadataOtherThanDebugLoc()) {
+    access.nonTemporal = instruction.hasMetadata(llvm::LLVMContext::MD_nontemporal);
+    access.invariant = instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load);
+  }
+  if (const auto scope = llvm::getAtomicSyncScopeID(&instruction)) {
+    const llvm::StringRef name = source.getContext().getSyncScopeName(*scope).value_or("");
+    if (!convertScope(name, access))
+      return refuse(instruction, "unknown synchronization scope '" + name + "'");
+  }
+  const auto &operation = llvm::cast<llvm::Operator>(instruction);
+  const auto describe = [&](llvm::Align alignment, llvm::AtomicOrdering ordering) {
+    access.alignLog2 = llvm::Log2(alignment);
+    access.ordering = convertOrdering(ordering);
+    return access.detail();
+  };
+  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return copyAs(Op::Load, operation, describe(load->getAlign(), load->getOrdering()));
+  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return copyAs(Op::Store, operation, describe(store->getAlign(), store->getOrdering()));
+  if (const auto *fence = llvm::dyn_cast<llvm::FenceInst>(&instruction))
+    return copyAs(Op::Fence, operation, describe(llvm::Align(), fence->getOrdering()));
+  if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    access.atomicOp = static_cast<AtomicOp>(update->getOperation());
+    return copyAs(Op::AtomicRMW, operation, describe(update->getAlign(), update->getOrdering()));
+  }
+  const auto &exchange = llvm::cast<llvm::AtomicCmpXchgInst>(instruction);
+  const ValueId expected = operandOf(exchange, 1);
+  const ValueId old = builder.make(Op::CmpXchg, function.type(expected),
+                                   {operandOf(exchange, 0), expected, operandOf(exchange, 2)},
+                                   describe(exchange.getAlign(), exchange.getMergedOrdering()));
+  return makeAggregate(exchange.getType(), {old, builder.compare(IntPredicate::Eq, old, expected)});
+}
+
+ValueId BodyImporter::makeAggregate(llvm::Type *type, llvm::ArrayRef<ValueId> members) {
+  ValueId aggregate = function.poison(typeOf(type));
+  for (const auto &[index, member] : llvm::enumerate(members))
+    aggregate = builder.make(Op::InsertValue, function.type(aggregate), {aggregate, member}, index);
+  return aggregate;
+}
+
+ValueId BodyImporter::extractMember(ValueId aggregate, llvm::Type *aggregateType, unsigned index) {
+  const Type type = typeOf(llvm::ExtractValueInst::getIndexedType(aggregateType, index));
+  return builder.make(Op::ExtractValue, type, {aggregate}, index);
+}
+
+/// The path is no longer than the type is deep, which ModuleImporter::convert bounds.
+ValueId BodyImporter::insertMember(ValueId aggregate, llvm::Type *aggregateType,
+                                   llvm::ArrayRef<unsigned> path, ValueId member) {
+  if (path.size() > 1)
+    member = insertMember(extractMember(aggregate, aggregateType, path[0]),
+                          llvm::ExtractValueInst::getIndexedType(aggregateType, path[0]),
+                          path.drop_front(), member);
+  return builder.make(Op::InsertValue, function.type(aggregate), {aggregate, member}, path[0]);
+}
+
+ValueId BodyImporter::importCall(const llvm::CallInst &call) {
+  if (call.isInlineAsm())
+    return refuse(call, "inline assembly is not supported");
+  const auto *callee =
+      llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+  if (callee == nullptr)
+    return refuse(call, "indirect calls are not supported");
+  if (callee->isIntrinsic())
+    return importIntrinsic(call, *callee);
+  if (callee->isDeclaration())
+    return refuse(call, "the function '" + callee->getName() + "' is not defined");
+  if (callee->isVarArg())
+    return refuse(call, "variable arguments are not supported");
+  if (callee->getFunctionType() != call.getFunctionType())
+    return refuse(call, "the call does not have the type of '" + callee->getName() + "'");
+  return copyAs(Op::Call, llvm::cast<llvm::Operator>(call), module.functionIndex(*callee));
+}
+
+ValueId BodyImporter::importTerminator(const llvm::Instruction &terminator) {
+  if (const auto *branch = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
+    if (branch->isUnconditional())
+      return builder.make(Op::Br, Void, {});
+    return builder.make(Op::CondBr, Void, {valueOf(branch->getCondition())});
+  }
+  if (const auto *choice = llvm::dyn_cast<llvm::SwitchInst>(&terminator)) {
+    llvm::SmallVector<ValueId, 16> operands = {valueOf(choice->getCondition())};
+    for (const auto &option : choice->cases())
+      operands.push_back(valueOf(option.getCaseValue()));
+    return builder.make(Op::Switch, Void, operands);
+  }
+  if (llvm::isa<llvm::ReturnInst>(terminator))
+    return copyAs(Op::Ret, llvm::cast<llvm::Operator>(terminator));
+  if (!llvm::isa<llvm::UnreachableInst>(terminator))
+    refuse(terminator, llvm::Twine("'") + terminator.getOpcodeName() + "' is not supported");
+  return builder.make(Op::Unreachable, Void, {});
+}
+
+ValueId BodyImporter::importInstruction(const llvm::Instruction &instruction) {
+  if (instruction.isTerminator())
+    return importTerminator(instruction);
+  if (const auto *phi = llvm::dyn_cast<llvm::PHINode>(&instruction))
+    return phis.emplace_back(phi, builder.make(Op::Phi, typeOf(*phi), {})).second;
+
+  const auto isUnmodelled = [&](const llvm::Value *value) {
+    return !module.convert(value->getType()) && !value->getType()->isMetadataTy();
+  };
+  const auto operand = llvm::find_if(instruction.operand_values(), isUnmodelled);
+  if (operand != instruction.value_op_end() || isUnmodelled(&instruction)) {
+    std::string name;
+    llvm::raw_string_ostream(name)
+        << *(isUnmodelled(&instruction) ? &instruction : *operand)->getType();
+    return refuse(instruction,
+                  "values of type " + llvm::StringRef(name).take_front(100) + " are not supported");
+  }
+
+  const auto &operation = llvm::cast<llvm::Operator>(instruction);
+  switch (instruction.getOpcode()) {
+  case Opcode::Call:
+    return importCall(llvm::cast<llvm::CallInst>(instruction));
+  case Opcode::Alloca:
+    return importAlloca(llvm::cast<llvm::AllocaInst>(instruction));
+  case Opcode::Load:
+  case Opcode::Store:
+  case Opcode::Fence:
+  case Opcode::AtomicRMW:
+  case Opcode::AtomicCmpXchg:
+    return importMemoryAccess(instruction);
+  case Opcode::ICmp:
+    return copyAs(Op::ICmp, operation,
+                  llvm::cast<llvm::CmpInst>(instruction).getPredicate() - llvm::CmpInst::ICMP_EQ);
+  case Opcode::FCmp:
+    return copyAs(Op::FCmp, operation, llvm::cast<llvm::CmpInst>(instruction).getPredicate());
+  case Opcode::ExtractValue: {
+    ValueId value = operandOf(instruction, 0);
+    llvm::Type *type = instruction.getOperand(0)->getType();
+    for (const unsigned index : llvm::cast<llvm::ExtractValueInst>(instruction).indices()) {
+      value = extractMember(value, type, index);
+      type = llvm::ExtractValueInst::getIndexedType(type, index);
+    }
+    return value;
+  }
+  case Opcode::InsertValue: {
+    const ValueId aggregate = operandOf(instruction, 0);
+    return insertMember(aggregate, instruction.getType(),
+                        llvm::cast<llvm::InsertValueInst>(instruction).getIndices(),
+                        operandOf(instruction, 1));
+  }
+  default:
+    return importOperator(operation);
+  }
+}
+
+} // namespace lathe::llvm_io

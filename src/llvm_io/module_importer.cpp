@@ -1,0 +1,197 @@
+// Finds what to import, and converts types and module-wide metadata.
+#include "llvm_io/module_importer.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+// Bounds on a struct or an array that is a value. Memory of any type is just bytes.
+constexpr unsigned MaxAggregateDepth = 64;
+constexpr uint64_t MaxAggregateMembers = 1 << 16;
+
+llvm::Error importCodeObjectVersion(const llvm::Module &source, ir::Module &module) {
+  const auto *flag = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
+      source.getModuleFlag("amdhsa_code_object_version"));
+  if (flag == nullptr)
+    return llvm::Error::success();
+  module.codeObjectVersion = flag->getLimitedValue(UINT32_MAX) / 100;
+  if (module.codeObjectVersion == 5 || module.codeObjectVersion == 6)
+    return llvm::Error::success();
+  return llvm::createStringError("code object version %u is not supported, only 5 and 6",
+                                 module.codeObjectVersion);
+}
+
+void importOpenClMetadata(const llvm::Module &source, ir::Module &module) {
+  const llvm::NamedMDNode *versions = source.getNamedMetadata("opencl.ocl.version");
+  if (versions != nullptr && versions->getNumOperands() > 0 &&
+      versions->getOperand(0)->getNumOperands() > 1) {
+    const llvm::MDNode &version = *versions->getOperand(0);
+    const auto *major =
+        llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(version.getOperand(0));
+    const auto *minor =
+        llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(version.getOperand(1));
+    if (major != nullptr && minor != nullptr)
+      module.openClVersion = {static_cast<uint32_t>(major->getLimitedValue()),
+                              static_cast<uint32_t>(minor->getLimitedValue())};
+  }
+  if (const llvm::NamedMDNode *formats = source.getNamedMetadata("llvm.printf.fmts"))
+    for (const llvm::MDNode *format : formats->operands())
+      if (format->getNumOperands() > 0)
+        if (const auto *text = llvm::dyn_cast_or_null<llvm::MDString>(format->getOperand(0)))
+          module.printfFormats.push_back(text->getString().str());
+}
+
+bool isShader(const llvm::Function &function) {
+  using namespace llvm::CallingConv;
+  return llvm::is_contained<ID>(
+      {AMDGPU_VS, AMDGPU_GS, AMDGPU_PS, AMDGPU_CS, AMDGPU_HS, AMDGPU_LS, AMDGPU_ES},
+      function.getCallingConv());
+}
+
+} // namespace
+
+bool isKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
+         function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+}
+
+std::optional<ir::Type> ModuleImporter::convert(llvm::Type *type, unsigned depth) {
+  switch (type->getTypeID()) {
+  case llvm::Type::VoidTyID:
+    return ir::Void;
+  case llvm::Type::IntegerTyID:
+    return ir::Type::integer(type->getIntegerBitWidth());
+  case llvm::Type::HalfTyID:
+    return ir::F16;
+  case llvm::Type::BFloatTyID:
+    return ir::BF16;
+  case llvm::Type::FloatTyID:
+    return ir::F32;
+  case llvm::Type::DoubleTyID:
+    return ir::F64;
+  case llvm::Type::PointerTyID:
+    switch (const unsigned space = type->getPointerAddressSpace()) {
+    case ir::space::Flat:
+    case ir::space::Global:
+    case ir::space::Constant:
+      return ir::Type::pointer(space, 64);
+    case ir::space::Local:
+    case ir::space::Private:
+    case ir::space::Constant32:
+      return ir::Type::pointer(space, 32);
+    default:
+      return std::nullopt;
+    }
+  case llvm::Type::FixedVectorTyID: {
+    const auto &vector = *llvm::cast<llvm::FixedVectorType>(type);
+    const auto lane = convert(vector.getElementType());
+    if (!lane || vector.getNumElements() > UINT16_MAX)
+      return std::nullopt;
+    return lane->withLanes(vector.getNumElements());
+  }
+  case llvm::Type::StructTyID:
+  case llvm::Type::ArrayTyID: {
+    if (const auto known = aggregates.find(type); known != aggregates.end())
+      return known->second;
+    const auto converted = convertAggregate(type, depth);
+    return aggregates[type] = converted;
+  }
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<ir::Type> ModuleImporter::convertAggregate(llvm::Type *type, unsigned depth) {
+  auto *structure = llvm::dyn_cast<llvm::StructType>(type);
+  const uint64_t count =
+      structure != nullptr ? structure->getNumElements() : type->getArrayNumElements();
+  if (depth > MaxAggregateDepth || count > MaxAggregateMembers || !type->isSized() ||
+      type->isScalableTy())
+    return std::nullopt;
+
+  ir::AggregateType aggregate;
+  uint64_t memberCount = count;
+  for (unsigned index = 0; index < count; ++index) {
+    llvm::Type *memberType = type->getContainedType(structure != nullptr ? index : 0);
+    const auto member = convert(memberType, depth + 1);
+    if (!member)
+      return std::nullopt;
+    memberCount += member->isAggregate() ? memberCounts[member->bits] : 0;
+    const uint64_t offset = structure != nullptr
+                                ? layout.getStructLayout(structure)->getElementOffset(index)
+                                : layout.getTypeAllocSize(memberType) * index;
+    aggregate.members.push_back({*member, offset});
+  }
+  if (memberCount > MaxAggregateMembers)
+    return std::nullopt;
+  aggregate.bytes = layout.getTypeAllocSize(type);
+  memberCounts.push_back(memberCount);
+  module.aggregates.push_back(std::move(aggregate));
+  return ir::Type::aggregate(module.aggregates.size() - 1);
+}
+
+uint32_t ModuleImporter::functionIndex(const llvm::Function &function) {
+  const auto [entry, isNew] = indices.try_emplace(&function, functions.size());
+  if (isNew)
+    functions.push_back(&function);
+  return entry->second;
+}
+
+uint32_t ModuleImporter::globalIndex(const llvm::GlobalVariable &variable) {
+  const auto [entry, isNew] = indices.try_emplace(&variable, globals.size());
+  if (isNew)
+    globals.push_back(&variable);
+  return entry->second;
+}
+
+llvm::Error ModuleImporter::findRoots(llvm::StringRef entry) {
+  for (const llvm::GlobalVariable &variable : source.globals())
+    if (variable.hasInitializer() && !variable.isDiscardableIfUnused() &&
+        variable.getAddressSpace() != ir::space::Local && !variable.getName().starts_with("llvm."))
+      globalIndex(variable);
+
+  if (!entry.empty()) {
+    const llvm::Function *function = source.getFunction(entry);
+    if (function == nullptr || function->isDeclaration())
+      return llvm::createStringError("no function is called '" + entry + "'");
+    functionIndex(*function);
+    return llvm::Error::success();
+  }
+  for (const llvm::Function &function : source) {
+    if (function.isDeclaration())
+      continue;
+    if (isShader(function))
+      return llvm::createStringError("in function '" + function.getName() +
+                                     "': graphics shaders are not supported");
+    if (isKernel(function))
+      functionIndex(function);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error ModuleImporter::run(llvm::StringRef entry) {
+  if (!source.getModuleInlineAsm().empty())
+    return llvm::createStringError("module-level inline assembly is not supported");
+  if (llvm::Error error = importCodeObjectVersion(source, module))
+    return error;
+  importOpenClMetadata(source, module);
+  if (llvm::Error error = findRoots(entry))
+    return error;
+
+  // Both lists grow while they are imported. A Definition is costly to move.
+  module.functions.reserve(source.size());
+  while (module.functions.size() < functions.size()) {
+    const llvm::Function &function = *functions[module.functions.size()];
+    ir::Definition &definition = module.functions.emplace_back();
+    if (llvm::Error error = importSignature(*this, function, definition))
+      return error;
+    importBody(*this, function, definition.body);
+  }
+  while (module.globals.size() < globals.size())
+    if (llvm::Error error = importGlobal(*globals[module.globals.size()]))
+      return error;
+  return llvm::Error::success();
+}
+
+} // namespace lathe::llvm_io

@@ -1,0 +1,64 @@
+// Imports what a module's functions share: types, global variables, and the functions themselves
+// as calls reach them.
+#pragma once
+
+#include "ir/module.h"
+
+#include <llvm/IR/Module.h>
+
+namespace lathe::llvm_io {
+
+class ModuleImporter {
+public:
+  ModuleImporter(const llvm::Module &source, ir::Module &module,
+                 std::vector<const llvm::Instruction *> &origins)
+      : layout(source.getDataLayout()), source(source), module(module), origins(origins) {}
+
+  /// Imports `entry`, or all kernels if it is empty.
+  llvm::Error run(llvm::StringRef entry);
+
+  /// Nothing, if lathe does not model the type.
+  std::optional<ir::Type> convert(llvm::Type *type, unsigned depth = 0);
+  // These two give the index that the thing will have, and import it later.
+  uint32_t functionIndex(const llvm::Function &function);
+  uint32_t globalIndex(const llvm::GlobalVariable &variable);
+
+  uint32_t addOrigin(const llvm::Instruction &instruction) {
+    origins.push_back(&instruction);
+    return origins.size() - 1;
+  }
+  uint32_t addRefusal(const llvm::Twine &cause) {
+    module.refusals.push_back(cause.str());
+    return module.refusals.size() - 1;
+  }
+
+  const llvm::DataLayout &layout;
+
+private:
+  std::optional<ir::Type> convertAggregate(llvm::Type *type, unsigned depth);
+  llvm::Error findRoots(llvm::StringRef entry);
+  llvm::Error importGlobal(const llvm::GlobalVariable &variable);
+  llvm::Error importInitializer(const llvm::Constant &initializer, ir::Global &global);
+  bool importPointer(const llvm::Constant &pointer, uint64_t offset, ir::Global &global);
+
+  const llvm::Module &source;
+  ir::Module &module;
+  std::vector<const llvm::Instruction *> &origins;
+  llvm::DenseMap<llvm::Type *, std::optional<ir::Type>> aggregates;
+  /// For each of Module::aggregates, its members counted through all levels.
+  std::vector<uint64_t> memberCounts;
+  llvm::DenseMap<const llvm::GlobalObject *, uint32_t> indices;
+  std::vector<const llvm::Function *> functions;
+  std::vector<const llvm::GlobalVariable *> globals;
+};
+
+bool isKernel(const llvm::Function &function);
+/// Variables that the input puts in the flat address space live in global memory.
+unsigned homeAddressSpace(const llvm::GlobalVariable &variable);
+
+/// Fills in all of `definition` but the blocks of its body.
+llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &source,
+                            ir::Definition &definition);
+void importBody(ModuleImporter &importer, const llvm::Function &source, ir::Function &body);
+
+} // namespace lathe::llvm_io

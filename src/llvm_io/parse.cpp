@@ -1,0 +1,154 @@
+// Calls LLVM's readers in the ways that cannot abort. Their usual entry points upgrade debug
+// information, which ends the process if the IR is invalid.
+#include "llvm_io/parse.h"
+
+#include <llvm/AsmParser/LLParser.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+/// LLVM's parser takes more than a kilobyte of stack for each open bracket.
+constexpr unsigned MaxNesting = 128;
+
+std::optional<std::string> amdgpuDataLayout(llvm::StringRef /*triple*/, llvm::StringRef /*given*/) {
+  return llvm::Triple("amdgcn-amd-amdhsa").computeDataLayout();
+}
+
+/// Drops a byte-order mark and the CR of each CRLF.
+std::string cleanText(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  std::string clean;
+  clean.reserve(text.size());
+  for (size_t end = text.find("\r\n"); end != llvm::StringRef::npos; end = text.find("\r\n")) {
+    clean += text.take_front(end);
+    text = text.drop_front(end + 1);
+  }
+  clean += text;
+  return clean;
+}
+
+/// The position of the first bracket that is nested too deeply, or npos.
+size_t findDeepNesting(llvm::StringRef text) {
+  unsigned depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    switch (text[at]) {
+    case '(':
+    case '[':
+    case '{':
+    case '<':
+      if (++depth > MaxNesting)
+        return at;
+      break;
+    case ')':
+    case ']':
+    case '}':
+    case '>':
+      depth -= depth > 0 ? 1 : 0;
+      break;
+    case '"':
+      at = std::min(text.find('"', at + 1), text.size());
+      break;
+    case ';':
+      at = std::min(text.find_first_of("\r\n", at), text.size());
+      break;
+    case '/':
+      if (text.substr(at).starts_with("/*"))
+        at = std::min(text.find("*/", at + 2), text.size());
+      break;
+    default:
+      break;
+    }
+  }
+  return llvm::StringRef::npos;
+}
+
+llvm::Error toError(const llvm::SMDiagnostic &diagnostic) {
+  return llvm::createStringError(
+      diagnostic.getFilename() + ":" + llvm::Twine(diagnostic.getLineNo()) + ":" +
+      llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage());
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer,
+                                                        llvm::LLVMContext &context) {
+  const std::string text = cleanText(buffer.getBuffer());
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, buffer.getBufferIdentifier()),
+                             {});
+  // Without a handler, warnings go to stderr.
+  sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
+  if (const size_t at = findDeepNesting(text); at != llvm::StringRef::npos)
+    return toError(
+        sources.GetMessage(llvm::SMLoc::getFromPointer(&text[at]), llvm::SourceMgr::DK_Error,
+                           "brackets are nested more than " + llvm::Twine(MaxNesting) + " deep"));
+
+  auto module = std::make_unique<llvm::Module>(buffer.getBufferIdentifier(), context);
+  llvm::SMDiagnostic diagnostic;
+  if (llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
+          .Run(/*UpgradeDebugInfo=*/false, amdgpuDataLayout))
+    return toError(diagnostic);
+  return module;
+}
+
+/// The verifier's first complaint, on one line, with the function that it is about.
+llvm::Error describeInvalid(const llvm::Module &module, std::string report) {
+  std::string place;
+  for (const llvm::Function &function : module) {
+    std::string own;
+    llvm::raw_string_ostream out(own);
+    if (!function.isDeclaration() && llvm::verifyFunction(function, &out)) {
+      place = ("in function '" + function.getName() + "': ").str();
+      report = std::move(own);
+      break;
+    }
+  }
+  const auto [cause, rest] = llvm::StringRef(report).split('\n');
+  const llvm::StringRef subject = rest.split('\n').first.trim().take_front(200);
+  return llvm::createStringError(place + "invalid IR: " + cause +
+                                 (subject.empty() ? "" : " (" + subject.str() + ")"));
+}
+
+} // namespace
+
+llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
+  return llvm::createStringError(name + ": " + llvm::toString(std::move(error)));
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
+                                                          llvm::LLVMContext &context) {
+  const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(buffer.getBuffer());
+  if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
+    return parseText(buffer, context);
+  auto module =
+      llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
+                                 /*IsImporting=*/false, llvm::ParserCallbacks(amdgpuDataLayout));
+  if (!module)
+    return inFile(buffer.getBufferIdentifier(), module.takeError());
+  return module;
+}
+
+llvm::Error materializeAndVerify(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (llvm::Error error = function.materialize())
+      return error;
+  std::string report;
+  llvm::raw_string_ostream out(report);
+  bool hasBrokenDebugInfo = false;
+  if (llvm::verifyModule(module, &out, &hasBrokenDebugInfo))
+    return describeInvalid(module, std::move(report));
+  return llvm::Error::success();
+}
+
+llvm::Error checkTriple(const llvm::Triple &triple) {
+  const llvm::StringRef system = triple.getOSName();
+  if (triple.empty() ||
+      (triple.isAMDGCN() && (system.empty() || system == "unknown" || system == "amdhsa")))
+    return llvm::Error::success();
+  return llvm::createStringError("the target triple is '" + triple.str() +
+                                 "', but only amdgcn-amd-amdhsa is supported");
+}
+
+} // namespace lathe::llvm_io

@@ -1,0 +1,27 @@
+// From bytes to a verified and linked llvm::Module.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+namespace lathe::llvm_io {
+
+/// Reads text or bitcode, with AMDGPU's data layout whatever the input says. It does not verify.
+/// Function bodies in bitcode stay unread, and need `buffer`, until they are materialized.
+llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
+                                                          llvm::LLVMContext &context);
+
+/// Reads the remaining bodies and verifies the module. Broken debug information is let through.
+llvm::Error materializeAndVerify(llvm::Module &module);
+
+/// Fails unless `triple` is empty or means an AMD GPU under HSA.
+llvm::Error checkTriple(const llvm::Triple &triple);
+
+/// Links the definitions that `module` needs, also those that one library needs of another.
+llvm::Error linkLibraries(llvm::Module &module, llvm::ArrayRef<llvm::MemoryBufferRef> libraries);
+
+/// Puts "name: " before the message.
+llvm::Error inFile(llvm::StringRef name, llvm::Error error);
+
+} // namespace lathe::llvm_io

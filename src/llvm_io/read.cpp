@@ -1,0 +1,80 @@
+// The way in: parse, verify, link and import.
+#include "llvm_io/read.h"
+
+#include "llvm_io/module_importer.h"
+#include "llvm_io/parse.h"
+
+#include <llvm/IR/Instruction.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+constexpr size_t MaxOriginLength = 200;
+
+/// What it takes to print an origin, long after the import.
+struct Source {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  std::vector<const llvm::Instruction *> origins;
+};
+
+std::string describe(const llvm::Instruction &instruction) {
+  std::string text;
+  llvm::raw_string_ostream(text) << instruction;
+  const llvm::StringRef line = llvm::StringRef(text).split('\n').first.split(", !").first.trim();
+  return line.size() > MaxOriginLength ? line.take_front(MaxOriginLength).str() + "..."
+                                       : line.str();
+}
+
+llvm::Error verifyAndLink(llvm::Module &module, const ReadOptions &options) {
+  const llvm::Triple triple = options.triple.empty()
+                                  ? module.getTargetTriple()
+                                  : llvm::Triple(llvm::Triple::normalize(options.triple));
+  if (llvm::Error error = checkTriple(triple))
+    return error;
+  // With AMDGPU's triple the verifier refuses allocas in address space 0.
+  const bool isLoose = module.getTargetTriple().empty();
+  if (llvm::Error error = materializeAndVerify(module))
+    return error;
+  if (options.libraries.empty())
+    return llvm::Error::success();
+  if (llvm::Error error = linkLibraries(module, options.libraries))
+    return error;
+  if (isLoose)
+    module.setTargetTriple({});
+  return materializeAndVerify(module);
+}
+
+void findTargetAttributes(Input &input) {
+  for (const ir::Definition &definition : input.module.functions) {
+    if (const auto cpu = definition.attribute("target-cpu")) {
+      input.cpu = *cpu;
+      input.features = definition.attribute("target-features").value_or("");
+      return;
+    }
+  }
+}
+
+} // namespace
+
+llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions &options) {
+  const auto source = std::make_shared<Source>();
+  // Without a handler, LLVM prints warnings and exits on errors.
+  source->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
+  if (llvm::Error error = parseLazily(buffer, source->context).moveInto(source->module))
+    return error;
+  if (llvm::Error error = verifyAndLink(*source->module, options))
+    return inFile(buffer.getBufferIdentifier(), std::move(error));
+
+  Input input;
+  ModuleImporter importer(*source->module, input.module, source->origins);
+  if (llvm::Error error = importer.run(options.entry))
+    return inFile(buffer.getBufferIdentifier(), std::move(error));
+  findTargetAttributes(input);
+  input.module.describeOrigin = [source](uint32_t origin) {
+    return describe(*source->origins[origin]);
+  };
+  return input;
+}
+
+} // namespace lathe::llvm_io

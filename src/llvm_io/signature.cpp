@@ -1,0 +1,192 @@
+// Imports what is known of a function from outside: parameters, attributes and OpenCL's metadata.
+#include "llvm_io/module_importer.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+constexpr uint32_t LargestGroup = 1024;
+
+std::string textAt(const llvm::MDNode *list, unsigned index) {
+  if (list == nullptr || index >= list->getNumOperands())
+    return "";
+  const auto *text = llvm::dyn_cast_or_null<llvm::MDString>(list->getOperand(index));
+  return text != nullptr ? text->getString().str() : "";
+}
+
+std::optional<uint32_t> numberAt(const llvm::MDNode *list, unsigned index) {
+  if (list == nullptr || index >= list->getNumOperands())
+    return std::nullopt;
+  const auto *number =
+      llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(list->getOperand(index));
+  return number != nullptr ? std::optional<uint32_t>(number->getLimitedValue(UINT32_MAX))
+                           : std::nullopt;
+}
+
+std::optional<std::array<uint32_t, 3>> groupSize(const llvm::MDNode *list) {
+  const auto x = numberAt(list, 0);
+  const auto y = numberAt(list, 1);
+  const auto z = numberAt(list, 2);
+  return x && y && z ? std::optional(std::array{*x, *y, *z}) : std::nullopt;
+}
+
+/// Such as "uint4".
+std::string openClTypeName(const llvm::Type *type, bool isSigned) {
+  if (const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type))
+    return openClTypeName(vector->getElementType(), isSigned) +
+           std::to_string(vector->getNumElements());
+  if (!type->isIntegerTy())
+    return type->isHalfTy()     ? "half"
+           : type->isFloatTy()  ? "float"
+           : type->isDoubleTy() ? "double"
+                                : "unknown";
+  const std::string sign = isSigned ? "" : "u";
+  switch (const unsigned bits = type->getIntegerBitWidth()) {
+  case 8:
+    return sign + "char";
+  case 16:
+    return sign + "short";
+  case 32:
+    return sign + "int";
+  case 64:
+    return sign + "long";
+  default:
+    return sign + "i" + std::to_string(bits);
+  }
+}
+
+llvm::Error importGroupSizes(const llvm::Function &source, ir::Definition &kernel) {
+  if (const auto range = kernel.attribute("amdgpu-flat-work-group-size")) {
+    const auto [leastText, mostText] = range->split(',');
+    uint32_t least = 0;
+    uint32_t most = 0;
+    if (leastText.trim().getAsInteger(0, least) || mostText.trim().getAsInteger(0, most))
+      return llvm::createStringError("\"amdgpu-flat-work-group-size\" must be two numbers, not '" +
+                                     *range + "'");
+    // As in LLVM, a range that the GPU cannot meet says nothing.
+    if (least >= 1 && least <= most && most <= LargestGroup)
+      kernel.maxFlatGroupSize = most;
+  }
+  kernel.requiredGroupSize = groupSize(source.getMetadata("reqd_work_group_size"));
+  kernel.groupSizeHint = groupSize(source.getMetadata("work_group_size_hint"));
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const uint32_t size =
+        kernel.requiredGroupSize ? (*kernel.requiredGroupSize)[axis] : kernel.maxFlatGroupSize;
+    if (size == 0 || size > LargestGroup)
+      return llvm::createStringError("reqd_work_group_size must be from 1 to %u on each axis",
+                                     LargestGroup);
+    kernel.body.maxGroupSize[axis] = size;
+  }
+  return llvm::Error::success();
+}
+
+void importOpenClMetadata(const llvm::Function &source, ir::Definition &kernel) {
+  const auto importList = [&](llvm::StringRef kind, std::string ir::Parameter::*field) {
+    const llvm::MDNode *list = source.getMetadata(kind);
+    for (const auto &[index, parameter] : llvm::enumerate(kernel.parameters))
+      if (std::string text = textAt(list, index); !text.empty())
+        parameter.*field = std::move(text);
+  };
+  importList("kernel_arg_name", &ir::Parameter::name);
+  importList("kernel_arg_type", &ir::Parameter::typeName);
+  importList("kernel_arg_base_type", &ir::Parameter::baseTypeName);
+  importList("kernel_arg_access_qual", &ir::Parameter::accessQualifier);
+  importList("kernel_arg_type_qual", &ir::Parameter::typeQualifier);
+
+  const llvm::MDNode *hint = source.getMetadata("vec_type_hint");
+  if (const auto isSigned = numberAt(hint, 1))
+    if (const auto *example = llvm::dyn_cast_or_null<llvm::ValueAsMetadata>(hint->getOperand(0)))
+      kernel.vectorTypeHint = openClTypeName(example->getType(), *isSigned != 0);
+}
+
+/// Each argument takes its type's size and alignment in memory; for `byref`, the pointee's.
+llvm::Error layOutArguments(const llvm::DataLayout &layout, const llvm::Function &source,
+                            ir::Definition &kernel) {
+  uint64_t end = 0;
+  for (const auto &[argument, parameter] : llvm::zip(source.args(), kernel.parameters)) {
+    llvm::Type *type = parameter.byReference ? argument.getParamByRefType() : argument.getType();
+    const llvm::MaybeAlign stated =
+        parameter.byReference ? argument.getParamAlign() : llvm::MaybeAlign();
+    const llvm::Align alignment = layout.getValueOrABITypeAlignment(stated, type);
+    const uint64_t offset = llvm::alignTo(end, alignment);
+    end = offset + layout.getTypeAllocSize(type);
+    if (end > INT32_MAX || alignment.value() > INT32_MAX)
+      return llvm::createStringError("the arguments take more than 2 GiB");
+    parameter.offset = offset;
+    parameter.bytes = end - offset;
+    parameter.alignment = alignment.value();
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error importParameters(ModuleImporter &importer, const llvm::Function &source,
+                             ir::Definition &definition) {
+  definition.parameters.reserve(source.arg_size());
+  for (const llvm::Argument &argument : source.args()) {
+    const auto type = importer.convert(argument.getType());
+    if (!type)
+      return llvm::createStringError("the type of parameter %u is not supported",
+                                     argument.getArgNo());
+    ir::Parameter &parameter = definition.parameters.emplace_back();
+    parameter.name = argument.getName();
+    parameter.type = *type;
+    const ir::ValueId id = definition.body.addArgument(*type);
+    if (!argument.getType()->isPointerTy())
+      continue;
+    parameter.byReference = argument.hasByRefAttr();
+    parameter.noAlias = argument.hasNoAliasAttr();
+    parameter.readOnly = argument.onlyReadsMemory();
+    parameter.writeOnly = argument.hasAttribute(llvm::Attribute::WriteOnly);
+    if (const llvm::MaybeAlign alignment = argument.getParamAlign())
+      parameter.pointeeAlignment = std::min<uint64_t>(alignment->value(), 1U << 31);
+    if (parameter.noAlias)
+      definition.body[id].flags = ir::flag::NoAlias;
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error importKernelProperties(const llvm::DataLayout &layout, const llvm::Function &source,
+                                   ir::Definition &kernel) {
+  if (!source.hasName())
+    return llvm::createStringError("a kernel needs a name");
+  for (const llvm::Attribute &attribute : source.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute())
+      kernel.attributes.emplace_back(attribute.getKindAsString(), attribute.getValueAsString());
+  importOpenClMetadata(source, kernel);
+  if (llvm::Error error = importGroupSizes(source, kernel))
+    return error;
+  return layOutArguments(layout, source, kernel);
+}
+
+/// The hardware's modes flush both inputs and results, and keep the sign.
+bool flushes(llvm::DenormalMode mode) {
+  return mode == llvm::DenormalMode::getPreserveSign();
+}
+
+} // namespace
+
+llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &source,
+                            ir::Definition &definition) {
+  definition.name = source.getName();
+  definition.isKernel = isKernel(source);
+  definition.isVisible = !source.hasLocalLinkage();
+  definition.body.floatMode = {flushes(source.getDenormalMode(llvm::APFloat::IEEEsingle())),
+                               flushes(source.getDenormalMode(llvm::APFloat::IEEEdouble()))};
+  const auto importRest = [&]() -> llvm::Error {
+    const auto returnType = importer.convert(source.getReturnType());
+    if (!returnType)
+      return llvm::createStringError("its return type is not supported");
+    definition.returnType = *returnType;
+    if (llvm::Error error = importParameters(importer, source, definition))
+      return error;
+    return definition.isKernel ? importKernelProperties(importer.layout, source, definition)
+                               : llvm::Error::success();
+  };
+  if (llvm::Error error = importRest())
+    return llvm::createStringError("in function '" + definition.name +
+                                   "': " + llvm::toString(std::move(error)));
+  return llvm::Error::success();
+}
+
+} // namespace lathe::llvm_io
