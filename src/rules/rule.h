@@ -160,7 +160,8 @@ struct Evidence {
 };
 
 struct Result {
-  /// The unit that runs a select rule's instructions. Other rules have one result, for Any.
+  /// The unit that runs a select rule's instructions. Any means wherever the value lives;
+  /// it is also what other rules have.
   enum class Unit : uint8_t { Any, Vector, Scalar };
 
   Unit unit;
@@ -176,6 +177,8 @@ struct Rule {
   Location location;
   Job job = Job::Combine;
   Evidence evidence;
+  /// A combine rule that also tidies up after expansion.
+  bool isCheap = false;
 
   std::vector<Node> nodes;
   /// The root of the pattern. The nodes up to this one are the pattern.

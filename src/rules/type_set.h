@@ -25,7 +25,7 @@ struct TypeSet {
   static TypeSet floats();
   static TypeSet pointers();
   static TypeSet all() { return integers() | floats() | pointers(); }
-  /// Reads one name or range: `i32`, `i2..i31`, `int`, `half`, `fp`, `ptr`.
+  /// Reads one name or range: `i32`, `i2..i31`, `i2..`, `int`, `half`, `fp`, `ptr`.
   static std::optional<TypeSet> named(llvm::StringRef name);
 
   bool contains(ir::Type type) const { return !(*this & of(type)).empty(); }

@@ -1,0 +1,54 @@
+// What rules know of the target: its arithmetic instructions and its features.
+#include "isa/gcn/table.h"
+#include "rules/vocabulary.h"
+
+namespace lathe::rules {
+namespace {
+
+using namespace isa::gcn;
+
+ir::Type typeOf(OperandType type) {
+  switch (type) {
+  case OperandType::F16:
+    return ir::F16;
+  case OperandType::F32:
+    return ir::F32;
+  case OperandType::F64:
+    return ir::F64;
+  default:
+    return ir::Type::integer(bitsOf(type));
+  }
+}
+
+} // namespace
+
+std::optional<InstructionSignature> instructionNamed(llvm::StringRef mnemonic) {
+  const std::optional<Opcode> opcode = findOpcode(mnemonic);
+  if (!opcode)
+    return std::nullopt;
+  const OpcodeInfo &row = info(*opcode);
+  const unsigned results = row.resultCount() + (row.has(flag::WritesScc) ? 1 : 0);
+  const bool isPure = !row.has(flag::WritesExec | flag::ReadsM0 | flag::KeepsDestination |
+                               flag::CrossLane | flag::Matrix | flag::Jumps);
+  if (!(row.isScalarAlu() || row.isVectorAlu()) || row.format == Format::Sopk || !isPure ||
+      results == 0 || row.sourceCount() == 0)
+    return std::nullopt;
+
+  InstructionSignature signature{.isVector = row.isVectorAlu(), .hasSecondResult = results == 2};
+  for (unsigned index = 0; index < row.sourceCount(); ++index)
+    signature.sources.push_back(typeOf(row.sources[index]));
+  if (row.has(flag::ReadsScc))
+    signature.sources.push_back(ir::I1);
+  return signature;
+}
+
+llvm::StringRef featureEnumerator(llvm::StringRef name) {
+#define LATHE_FEATURE(enumerator, spelling)                                                        \
+  if (name == (spelling))                                                                          \
+    return #enumerator;
+  LATHE_FEATURES(LATHE_FEATURE)
+#undef LATHE_FEATURE
+  return {};
+}
+
+} // namespace lathe::rules

@@ -1,0 +1,36 @@
+// The names that rules may use, and the types of the operations and instructions behind them.
+#pragma once
+
+#include "rules/rule.h"
+
+namespace lathe::rules {
+
+/// An operation that works lane by lane, or a bitcast.
+std::optional<ir::Op> operationNamed(llvm::StringRef name);
+/// One or more of ir::flag, or 0.
+uint16_t flagsNamed(llvm::StringRef name);
+uint16_t allowedFlags(ir::Op op);
+std::optional<uint64_t> predicateNamed(ir::Op comparison, llvm::StringRef name);
+/// The predicate that gives the same answer when the operands change places.
+uint64_t swappedPredicate(ir::Op comparison, uint64_t predicate);
+
+/// One letter for the result and one for each operand. Equal letters are equal types.
+///
+///   I J  integers    F G  floats    P  pointers    A B  any type    D  i64 or double
+///   b  i1            w  i32         E  an integer of an even number of bytes
+///   z  an i1 immediate that may be left out          m  an i32 immediate
+llvm::StringRef signatureOf(ir::Op op);
+TypeSet typesOfLetter(char letter);
+
+struct InstructionSignature {
+  bool isVector = false;
+  bool hasSecondResult = false;
+  /// What a number means in each place. SCC and lane masks are i1.
+  llvm::SmallVector<ir::Type, 4> sources;
+};
+
+std::optional<InstructionSignature> instructionNamed(llvm::StringRef mnemonic);
+/// The enumerator of isa::Feature, or nothing.
+llvm::StringRef featureEnumerator(llvm::StringRef name);
+
+} // namespace lathe::rules
