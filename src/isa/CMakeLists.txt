@@ -1,1 +1,1 @@
-lathe_library(isa)
+lathe_library(isa lathe_semantics)

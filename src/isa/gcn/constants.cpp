@@ -9,7 +9,6 @@ namespace {
 constexpr unsigned ZeroField = 128;
 constexpr int LargestInteger = 64;
 constexpr int SmallestInteger = -16;
-constexpr unsigned FirstFloatField = 240;
 
 /// 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2 pi).
 using Floats = std::array<uint64_t, 9>;

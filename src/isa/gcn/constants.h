@@ -7,6 +7,8 @@ namespace lathe::isa::gcn {
 
 /// The source field that says "the literal follows".
 constexpr unsigned LiteralField = 255;
+/// The inline floats come after the inline integers.
+constexpr unsigned FirstFloatField = 240;
 
 /// The source field of the inline constant that an operand of `type` reads as `bits`, or
 /// LiteralField. Bits above the type's width are ignored.

@@ -23,6 +23,18 @@ constexpr uint16_t Scc = 253;
 constexpr uint16_t FirstVector = 256;
 } // namespace reg
 
+/// Values of Modifiers::dppControl. Those below the first permute each quad. The amount of a shift,
+/// the lane to share and the mask for xor are added to theirs.
+namespace dpp {
+constexpr uint16_t RowShiftLeft = 0x100;
+constexpr uint16_t RowShiftRight = 0x110;
+constexpr uint16_t RowRotateRight = 0x120;
+constexpr uint16_t RowMirror = 0x140;
+constexpr uint16_t RowHalfMirror = 0x141;
+constexpr uint16_t RowShare = 0x150;
+constexpr uint16_t RowXor = 0x160;
+} // namespace dpp
+
 struct Operand {
   enum class Kind : uint8_t {
     /// Absent, or `off` in an address.

@@ -12,6 +12,9 @@ namespace lathe::isa::gcn {
 void print(llvm::raw_ostream &out, const Instruction &instruction, const Target &target,
            llvm::StringRef expression = "");
 
+/// A VOPD pair.
+void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y);
+
 /// Such as `v7`, `s[4:5]` or `vcc_lo`.
 void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words);
 

@@ -152,6 +152,9 @@ struct OpcodeInfo {
   constexpr bool isScalarAlu() const { return format <= Format::Sopk; }
   constexpr bool isVectorAlu() const { return format >= Format::Vop2 && format <= Format::Vop3p; }
   constexpr bool isVectorMemory() const { return format >= Format::Global; }
+  constexpr bool hasTwoEncodings() const {
+    return format >= Format::Vop2 && format <= Format::Vopc && !has(flag::ShortOnly);
+  }
   constexpr bool accessesMemory() const { return has(flag::Load | flag::Store | flag::Atomic); }
   /// Whether a source can be negated or have its absolute value taken.
   constexpr bool takesSignModifiers(unsigned source) const {
@@ -180,6 +183,22 @@ inline OperandType sourceType(const Instruction &instruction, unsigned source) {
   if (row.has(flag::MixedPrecision) && (instruction.modifiers.opSelHigh >> source & 1) != 0)
     return OperandType::F16;
   return row.sources[source];
+}
+
+/// The source that is the literal, whatever its value, if there is one.
+constexpr std::optional<unsigned> fixedLiteralSource(Opcode opcode) {
+  using enum Opcode;
+  if (opcode == v_fmamk_f32 || opcode == v_fmamk_f16)
+    return 1;
+  if (opcode == v_fmaak_f32 || opcode == v_fmaak_f16)
+    return 2;
+  if (opcode == s_setreg_imm32_b32)
+    return 0;
+  return std::nullopt;
+}
+
+constexpr bool isPermuteLanes(Opcode opcode) {
+  return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32;
 }
 
 /// Searches the whole table.

@@ -37,6 +37,30 @@ constexpr unsigned outstandingVectorResults(unsigned immediate) {
   return immediate >> 12 & 15;
 }
 
+/// What s_delay_alu can make an instruction wait for (RDNA3 ISA 16.5). It only saves issue slots:
+/// the hardware stalls by itself without it.
+namespace delay {
+constexpr unsigned None = 0;
+/// The result of the vector instruction 1 to 4 back, of the transcendental one 1 to 3 back, or 1 to
+/// 3 cycles for a scalar one.
+constexpr unsigned vector(unsigned back) {
+  return back;
+}
+constexpr unsigned transcendental(unsigned back) {
+  return 4 + back;
+}
+constexpr unsigned scalar(unsigned cycles) {
+  return 8 + cycles;
+}
+/// `first` is for the next instruction, and `second` for the one that is `skip` (0 to 5) after it.
+constexpr uint16_t pack(unsigned first, unsigned skip = 0, unsigned second = None) {
+  return static_cast<uint16_t>(first | skip << 4 | second << 7);
+}
+} // namespace delay
+
+/// s_clause's immediate is one less than the number of instructions in the clause.
+constexpr unsigned MaxClauseLength = 63;
+
 /// s_sendmsg's MSG_DEALLOC_VGPRS.
 constexpr uint16_t DeallocateVectorRegisters = 3;
 

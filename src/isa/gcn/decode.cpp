@@ -1,0 +1,347 @@
+// Unpacks gfx11's encodings. The bytes may be anything.
+#include "isa/gcn/decode.h"
+
+#include "isa/gcn/constants.h"
+#include "isa/gcn/dual.h"
+#include "isa/gcn/fields.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace lathe::isa::gcn {
+namespace {
+
+using namespace field;
+
+/// Where one format's pattern is a case of another's, it comes first.
+constexpr Format MatchOrder[] = {
+    Format::Vop1,   Format::Vopc,    Format::Vop2, Format::Sop1,  Format::Sopc,  Format::Sopp,
+    Format::Sopk,   Format::Sop2,    Format::Smem, Format::Vop3,  Format::Vop3p, Format::Ds,
+    Format::Global, Format::Scratch, Format::Flat, Format::Mubuf, Format::Image};
+
+std::optional<Opcode> findByNumber(Format format, unsigned number, Generation generation) {
+  for (unsigned index = 0; index < OpcodeCount; ++index) {
+    const OpcodeInfo &row = OpcodeTable[index];
+    const bool isLongForm = format == Format::Vop3 && row.hasTwoEncodings();
+    if ((row.format == format || isLongForm) &&
+        row.number(generation) + (isLongForm ? longFormOffset(row.format) : 0) == number)
+      return static_cast<Opcode>(index);
+  }
+  return std::nullopt;
+}
+
+bool isDppControl(unsigned control) {
+  if (control >= dpp::RowShare)
+    return control < dpp::RowXor + 16;
+  if (control >= dpp::RowRotateRight + 16)
+    return control == dpp::RowMirror || control == dpp::RowHalfMirror;
+  return control < dpp::RowShiftLeft || control % 16 != 0;
+}
+
+/// Decodes the operands of one instruction whose opcode is known.
+class OperandDecoder {
+public:
+  OperandDecoder(Opcode opcode, uint64_t bits, uint32_t extraWord, const Target &target)
+      : instruction{.opcode = opcode}, row(info(opcode)), bits(bits), extraWord(extraWord),
+        target(target) {}
+
+  Instruction instruction;
+  /// Whether a literal, DPP or address word follows.
+  bool usesExtraWord = false;
+  bool isValid = true;
+
+  void decode(Format format) {
+    if (format == Format::Sopp)
+      instruction.modifiers.immediate = simm16();
+    else if (format == Format::Sopk)
+      decodeScalarWithImmediate();
+    else if (row.isScalarAlu())
+      decodeScalar();
+    else if (format == Format::Smem)
+      decodeScalarMemory();
+    else if (format == Format::Vop3)
+      decodeLongVector();
+    else if (format == Format::Vop3p)
+      decodePacked();
+    else if (row.isVectorAlu())
+      decodeShortVector(vop::Destination.in(bits));
+    else if (format == Format::Ds)
+      decodeLds();
+    else if (format == Format::Image)
+      decodeImage();
+    else if (format != Format::Mubuf)
+      decodeFlat();
+  }
+
+  /// Also one half of a VOPD pair, whose sources are in the same places.
+  void decodeShortVector(unsigned destination) {
+    if (row.format == Format::Vopc)
+      instruction.results[0] = mask(row.has(flag::WritesExec) ? reg::Exec : reg::Vcc);
+    else if (row.has(flag::ScalarResult))
+      instruction.results[0] = registers(destination, row.results[0]);
+    else
+      instruction.results[0] = withHalfBit(vectors(destination, row.results[0]), row.results[0]);
+
+    decodeSource(0, vop::Source0.in(bits));
+    instruction.sources[0] = withHalfBit(instruction.sources[0], row.sources[0]);
+    const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode);
+    const unsigned second = fixed == 1U ? 2 : 1;
+    instruction.sources[second] =
+        withHalfBit(vectors(vop::Source1.in(bits), row.sources[second]), row.sources[second]);
+    if (fixed)
+      decodeSource(*fixed, LiteralField);
+
+    if (row.results[1] == OperandType::Mask)
+      instruction.results[1] = mask(reg::Vcc);
+    if (row.sources[2] == OperandType::Mask)
+      instruction.sources[2] = mask(reg::Vcc);
+    if (row.has(flag::TiedToSource2))
+      instruction.sources[2] = instruction.results[0];
+    for (unsigned index = 0; instruction.modifiers.dpp && index < 2; ++index) {
+      instruction.sources[index].negate = dpp16::Negate[index].in(extraWord);
+      instruction.sources[index].absolute = dpp16::Absolute[index].in(extraWord);
+    }
+  }
+
+private:
+  int32_t simm16() const {
+    const unsigned immediate = sop::Immediate.in(bits);
+    return row.has(flag::Branch) ? static_cast<int16_t>(immediate)
+                                 : static_cast<int32_t>(immediate);
+  }
+
+  Operand registers(unsigned first, OperandType type) const {
+    if (type == OperandType::None)
+      return {};
+    return Operand::registers(first, std::max(wordsOf(type, target.maskWords()), 1U));
+  }
+  Operand vectors(unsigned first, OperandType type) const {
+    return registers(reg::FirstVector + first, type);
+  }
+  Operand mask(unsigned first) const { return registers(first, OperandType::Mask); }
+  Operand registersUnlessNull(unsigned first, OperandType type) const {
+    return first == reg::Null ? Operand{} : registers(first, type);
+  }
+
+  static Operand withHalfBit(Operand operand, OperandType type) {
+    if (isHalfRegister(type) && operand.isVector()) {
+      operand.highHalf = (operand.reg & HighHalfBit) != 0;
+      operand.reg &= ~HighHalfBit;
+    }
+    return operand;
+  }
+
+  Operand decodeDpp() {
+    Modifiers &modifiers = instruction.modifiers;
+    usesExtraWord = modifiers.dpp = true;
+    modifiers.dppControl = dpp16::Control.in(extraWord);
+    modifiers.fetchInactive = dpp16::FetchInactive.in(extraWord);
+    modifiers.boundControl = dpp16::BoundControl.in(extraWord);
+    modifiers.bankMask = dpp16::BankMask.in(extraWord);
+    modifiers.rowMask = dpp16::RowMask.in(extraWord);
+    isValid &= isDppControl(modifiers.dppControl) && bitsOf(row.sources[0]) <= 32;
+    return vectors(dpp16::Source.in(extraWord), row.sources[0]);
+  }
+
+  void decodeSource(unsigned index, unsigned source) {
+    const OperandType type = sourceType(instruction, index);
+    Operand &operand = instruction.sources[index];
+    if (type == OperandType::None)
+      return;
+    if (source == LiteralField) {
+      usesExtraWord = true;
+      operand = {.kind = Operand::Kind::Literal, .value = literalBits(extraWord, type)};
+    } else if (source == DppSource && index == 0 && row.isVectorAlu()) {
+      operand = decodeDpp();
+    } else if (const std::optional<uint64_t> constant = inlineConstantBits(source, type)) {
+      operand = Operand::constant(*constant);
+    } else {
+      isValid &= source <= reg::Exec + 1 || source >= reg::FirstVector || source == reg::Scc ||
+                 (source >= reg::SharedBase && source <= reg::PrivateLimit);
+      operand = registers(source, type);
+    }
+  }
+
+  void decodeScalar() {
+    instruction.results[0] = registers(sop::Destination.in(bits), row.results[0]);
+    decodeSource(0, sop::Source0.in(bits));
+    decodeSource(1, sop::Source1.in(bits));
+  }
+
+  void decodeScalarWithImmediate() {
+    instruction.results[0] = registers(sop::Destination.in(bits), row.results[0]);
+    decodeSource(0,
+                 fixedLiteralSource(instruction.opcode) ? LiteralField : sop::Destination.in(bits));
+    instruction.modifiers.immediate = simm16();
+  }
+
+  void decodeScalarMemory() {
+    instruction.results[0] = registers(smem::Data.in(bits), row.results[0]);
+    instruction.sources[0] = registers(2 * smem::BasePair.in(bits), row.sources[0]);
+    instruction.sources[1] = registersUnlessNull(smem::ScalarOffset.in(bits), row.sources[1]);
+    instruction.modifiers.immediate = llvm::SignExtend32(smem::Offset.in(bits), smem::Offset.width);
+    instruction.modifiers.glc = smem::Glc.in(bits);
+    instruction.modifiers.dlc = smem::Dlc.in(bits);
+  }
+
+  void decodeLongSources(unsigned absolute, unsigned highHalf) {
+    const unsigned count = row.has(flag::TiedToSource2) ? 2 : std::min(row.sourceCount(), 3U);
+    for (unsigned index = 0; index < count; ++index) {
+      decodeSource(index, vop3::Sources[index].in(bits));
+      Operand &source = instruction.sources[index];
+      source.negate = (vop3::Negate.in(bits) >> index & 1) != 0;
+      source.absolute = (absolute >> index & 1) != 0;
+      source.highHalf = (highHalf >> index & 1) != 0;
+    }
+    instruction.modifiers.clamp = vop3::Clamp.in(bits);
+  }
+
+  void decodeLongVector() {
+    Operand &result = instruction.results[0];
+    const unsigned destination = vop3::Destination.in(bits);
+    if (row.format == Format::Vopc)
+      result = mask(row.has(flag::WritesExec) ? reg::Exec : destination);
+    else
+      result = registers(destination + (row.has(flag::ScalarResult) ? 0 : reg::FirstVector),
+                         row.results[0]);
+
+    const unsigned opSel = vop3::OpSel.in(bits);
+    if (row.resultCount() == 2) {
+      instruction.results[1] = mask(vop3::MaskResult.in(bits));
+      decodeLongSources(0, 0);
+    } else if (isPermuteLanes(instruction.opcode)) {
+      instruction.modifiers.fetchInactive = (opSel & 1) != 0;
+      instruction.modifiers.boundControl = (opSel & 2) != 0;
+      decodeLongSources(0, 0);
+    } else {
+      result.highHalf = (opSel & 8) != 0;
+      decodeLongSources(vop3::Absolute.in(bits), opSel);
+    }
+    instruction.modifiers.outputScale = vop3::Scale.in(bits);
+    if (row.has(flag::TiedToSource2))
+      instruction.sources[2] = result;
+    if (row.sources[3] == OperandType::Mask)
+      instruction.sources[3] = mask(reg::Vcc);
+  }
+
+  void decodePacked() {
+    const bool isMixed = row.has(flag::MixedPrecision);
+    const unsigned negateHigh = vop3p::NegateHigh.in(bits);
+    instruction.modifiers.opSelHigh = vop3p::OpSelHigh.in(bits) | vop3p::OpSelHigh2.in(bits) << 2;
+    instruction.modifiers.negateHigh = isMixed ? 0 : negateHigh;
+    instruction.results[0] = vectors(vop3::Destination.in(bits), row.results[0]);
+    decodeLongSources(isMixed ? negateHigh : 0, vop3p::OpSel.in(bits));
+  }
+
+  void decodeLds() {
+    isValid = ds::Gds.in(bits) == 0;
+    instruction.modifiers.immediate = ds::Offset.in(bits);
+    instruction.results[0] = vectors(ds::Destination.in(bits), row.results[0]);
+    for (unsigned index = 0; index < 3; ++index)
+      instruction.sources[index] = vectors(ds::Sources[index].in(bits), row.sources[index]);
+  }
+
+  void decodeFlat() {
+    Modifiers &modifiers = instruction.modifiers;
+    const unsigned offset = flat::Offset.in(bits);
+    modifiers.immediate = row.format == Format::Flat ? static_cast<int32_t>(offset & 0xfff)
+                                                     : llvm::SignExtend32(offset, 13);
+    modifiers.glc = flat::Glc.in(bits);
+    modifiers.slc = flat::Slc.in(bits);
+    modifiers.dlc = flat::Dlc.in(bits);
+    if (!row.has(flag::Atomic) || modifiers.glc)
+      instruction.results[0] = vectors(flat::Destination.in(bits), row.results[0]);
+
+    auto &[address, data, scalarAddress, unused] = instruction.sources;
+    data = vectors(flat::Data.in(bits), row.sources[1]);
+    scalarAddress = registersUnlessNull(flat::ScalarAddress.in(bits), row.sources[2]);
+    if (row.format != Format::Scratch || flat::ScratchHasAddress.in(bits) != 0)
+      address = vectors(flat::Address.in(bits),
+                        scalarAddress.isRegister() ? OperandType::I32 : row.sources[0]);
+  }
+
+  void decodeImage() {
+    Modifiers &modifiers = instruction.modifiers;
+    usesExtraWord = image::ScatteredAddress.in(bits) != 0;
+    modifiers.dimension = image::Dimension.in(bits);
+    modifiers.dmask = image::Dmask.in(bits);
+    modifiers.unorm = image::Unorm.in(bits);
+    modifiers.glc = image::Glc.in(bits);
+    modifiers.slc = image::Slc.in(bits);
+    modifiers.dlc = image::Dlc.in(bits);
+    modifiers.a16 = image::A16.in(bits);
+    modifiers.d16 = image::D16.in(bits);
+
+    const unsigned components = std::max(llvm::popcount(modifiers.dmask), 1);
+    Operand &data = row.has(flag::Store) ? instruction.sources[1] : instruction.results[0];
+    data = Operand::registers(reg::FirstVector + image::Data.in(bits),
+                              modifiers.d16 ? (components + 1) / 2 : components);
+    instruction.sources[0] = vectors(image::Address.in(bits), row.sources[0]);
+    instruction.sources[2] = registers(4 * image::ResourceQuad.in(bits), row.sources[2]);
+    instruction.sources[3] = registers(4 * image::SamplerQuad.in(bits), row.sources[3]);
+  }
+
+  const OpcodeInfo &row;
+  uint64_t bits;
+  uint32_t extraWord;
+  const Target &target;
+};
+
+using Words = std::array<uint32_t, 3>;
+
+std::optional<Decoded> decodeDual(const Words &words, const Target &target) {
+  const uint64_t bits = llvm::Make_64(words[1], words[0]);
+  const std::optional<Opcode> opcodeX = findDualOpcode(vopd::OpcodeX.in(bits));
+  const std::optional<Opcode> opcodeY = findDualOpcode(vopd::OpcodeY.in(bits));
+  if (!opcodeX || !opcodeY)
+    return std::nullopt;
+
+  OperandDecoder x(*opcodeX, words[0], words[2], target);
+  OperandDecoder y(*opcodeY, words[1], words[2], target);
+  const unsigned destinationX = vopd::DestinationX.in(bits);
+  x.decodeShortVector(destinationX);
+  y.decodeShortVector(2 * vopd::DestinationPairY.in(bits) + (~destinationX & 1));
+  if (!x.isValid || !y.isValid || x.instruction.modifiers.dpp || y.instruction.modifiers.dpp)
+    return std::nullopt;
+  return Decoded{x.instruction, y.instruction, x.usesExtraWord || y.usesExtraWord ? 12U : 8U};
+}
+
+std::optional<Decoded> decodeSingle(const Words &words, const Target &target) {
+  const Format *format = llvm::find_if(MatchOrder, [&](Format each) {
+    return (words[0] & layoutOf(each).patternMask) == layoutOf(each).pattern;
+  });
+  if (format == std::end(MatchOrder))
+    return std::nullopt;
+  const Layout &layout = layoutOf(*format);
+  const auto opcode = findByNumber(*format, layout.opcode.in(words[0]), target.generation);
+  if (!opcode)
+    return std::nullopt;
+
+  OperandDecoder decoder(*opcode, llvm::Make_64(words[1], words[0]), words[layout.words], target);
+  decoder.decode(*format);
+  if (!decoder.isValid)
+    return std::nullopt;
+  return Decoded{decoder.instruction, std::nullopt, 4U * (layout.words + decoder.usesExtraWord)};
+}
+
+} // namespace
+
+llvm::Expected<Decoded> decode(llvm::ArrayRef<uint8_t> code, const Target &target) {
+  Words words{};
+  for (unsigned index = 0; index < std::min(words.size(), code.size() / 4); ++index)
+    words[index] = llvm::support::endian::read32le(&code[4 * index]);
+
+  const bool isDual = (words[0] & vopd::PatternMask) == vopd::Pattern;
+  const std::optional<Decoded> decoded =
+      isDual ? decodeDual(words, target) : decodeSingle(words, target);
+  if (!decoded)
+    return llvm::createStringError(
+        llvm::formatv("unknown instruction {0:x8} {1:x8}", words[0], words[1]).str());
+  if (decoded->bytes > code.size())
+    return llvm::createStringError("the code ends inside an instruction");
+  return *decoded;
+}
+
+} // namespace lathe::isa::gcn

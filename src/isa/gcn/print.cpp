@@ -1,0 +1,393 @@
+// The assembly syntax of LLVM 22 for gfx11.
+#include "isa/gcn/print.h"
+
+#include "isa/gcn/encode.h"
+#include "isa/gcn/waits.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+#include <cmath>
+
+namespace lathe::isa::gcn {
+namespace {
+
+const char *specialRegisterName(unsigned first, unsigned words) {
+  switch (first) {
+  case reg::Vcc:
+    return words == 2 ? "vcc" : "vcc_lo";
+  case reg::Vcc + 1:
+    return "vcc_hi";
+  case reg::Null:
+    return "null";
+  case reg::M0:
+    return "m0";
+  case reg::Exec:
+    return words == 2 ? "exec" : "exec_lo";
+  case reg::Exec + 1:
+    return "exec_hi";
+  case reg::SharedBase:
+    return "src_shared_base";
+  case reg::SharedLimit:
+    return "src_shared_limit";
+  case reg::PrivateBase:
+    return "src_private_base";
+  case reg::PrivateLimit:
+    return "src_private_limit";
+  case reg::Scc:
+    return "src_scc";
+  default:
+    return nullptr;
+  }
+}
+
+class Printer {
+public:
+  Printer(llvm::raw_ostream &out, const Instruction &instruction, llvm::StringRef expression)
+      : out(out), instruction(instruction), modifiers(instruction.modifiers),
+        row(info(instruction.opcode)), expression(expression) {}
+
+  void print() {
+    out << row.name;
+    if (row.isVectorAlu())
+      printVector();
+    else if (row.format == Format::Sopp)
+      printControl();
+    else if (row.format == Format::Sopk)
+      printScalarWithImmediate();
+    else if (row.isScalarAlu())
+      printAluOperands();
+    else if (row.format == Format::Smem)
+      printScalarMemory();
+    else if (row.format == Format::Ds)
+      printLds();
+    else if (row.format == Format::Image)
+      printImage();
+    else if (row.format != Format::Mubuf)
+      printFlat();
+  }
+
+  void printHalfOfPair() {
+    out << "v_dual_" << llvm::StringRef(row.name).drop_front(2);
+    nextOperand();
+    printAluRegister(instruction.results[0], row.results[0]);
+    for (unsigned index = 0; index < namedSources(); ++index)
+      if (row.sources[index] != OperandType::Mask)
+        printAluSource(index);
+  }
+
+private:
+  llvm::raw_ostream &nextOperand() { return out << std::exchange(separator, ", "); }
+
+  void printHex(int64_t number) {
+    out << (number < 0 ? "-0x" : "0x");
+    out.write_hex(llvm::AbsoluteValue(number));
+  }
+
+  void printDouble(double number) {
+    if (std::isinf(number))
+      out << (number < 0 ? "-" : "") << "1e999";
+    else
+      out << llvm::format("%.17e", number);
+  }
+
+  void printFlag(bool isSet, const char *name) {
+    if (isSet)
+      out << ' ' << name;
+  }
+
+  void printNumber(const char *name, int number) {
+    if (number != 0)
+      out << ' ' << name << ':' << number;
+  }
+
+  void printBits(const char *name, unsigned bits, unsigned count, unsigned usual = 0) {
+    if (((bits ^ usual) & llvm::maskTrailingOnes<unsigned>(count)) == 0)
+      return;
+    out << ' ' << name << ":[";
+    for (unsigned index = 0; index < count; ++index)
+      out << (bits >> index & 1) << (index + 1 < count ? ',' : ']');
+  }
+
+  /// `absent` stands for no operand. Without it, there is no text for one.
+  void printRegisterOperand(const Operand &operand, const char *absent = nullptr) {
+    if (operand.isRegister())
+      printRegisters(nextOperand(), operand.reg, operand.words);
+    else if (absent)
+      nextOperand() << absent;
+  }
+
+  void printInlineConstant(unsigned field, OperandType type) {
+    constexpr const char *Floats[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0"};
+    if (field < FirstFloatField)
+      out << static_cast<int32_t>(*inlineConstantBits(field, OperandType::I32));
+    else if (field - FirstFloatField < std::size(Floats))
+      out << Floats[field - FirstFloatField];
+    else
+      out << (bitsOf(type) == 64 ? "0.15915494309189532" : "0.15915494");
+  }
+
+  void printConstant(const Operand &operand, OperandType type, bool isAlwaysLiteral) {
+    if (operand.kind == Operand::Kind::Literal && !expression.empty()) {
+      out << expression;
+      return;
+    }
+    if (!isAlwaysLiteral && !needsLiteral(operand, type)) {
+      printInlineConstant(constantField(operand.value, type), type);
+      return;
+    }
+    // The assembler would make an inline constant of a literal that looks like one.
+    const uint32_t word = literalWord(operand.value, type);
+    const bool looksInline = isInlineConstant(operand.value, type) || isInlineConstant(word, type);
+    const bool isMarked = looksInline && !isAlwaysLiteral;
+    out << (isMarked ? "lit(" : "");
+    // With a modifier, the assembler takes a double only in a float's notation.
+    if (type == OperandType::F64 && (operand.negate || operand.absolute))
+      printDouble(std::bit_cast<double>(operand.value));
+    else
+      printHex(word);
+    out << (isMarked ? ")" : "");
+  }
+
+  void printAluRegister(const Operand &operand, OperandType type) {
+    printRegisters(out, operand.isRegister() ? operand.reg : reg::Null,
+                   std::max<unsigned>(operand.words, 1));
+    if (operand.isVector() && isHalfRegister(type))
+      out << (operand.highHalf ? ".h" : ".l");
+  }
+
+  void printAluSource(unsigned index) {
+    const Operand &source = instruction.sources[index];
+    const bool hasNegateList = row.format == Format::Vop3p && !row.has(flag::MixedPrecision);
+    const bool negate = source.negate && !hasNegateList;
+    // "-1.0" is another constant.
+    const bool spellsNegate = negate && !source.isRegister() && !source.absolute;
+    nextOperand() << (spellsNegate ? "neg(" : negate ? "-" : "") << (source.absolute ? "|" : "");
+    if (source.kind >= Operand::Kind::Constant)
+      printConstant(source, sourceType(instruction, index),
+                    fixedLiteralSource(instruction.opcode) == index);
+    else
+      printAluRegister(source, row.sources[index]);
+    out << (source.absolute ? "|" : "") << (spellsNegate ? ")" : "");
+  }
+
+  unsigned namedSources() const {
+    return row.has(flag::TiedToSource2) ? 2 : std::min(row.sourceCount(), 3U);
+  }
+
+  void printAluOperands() {
+    const bool impliesExec = row.format == Format::Vopc && row.has(flag::WritesExec);
+    for (unsigned index = 0; index < row.resultCount() && !impliesExec; ++index) {
+      nextOperand();
+      printAluRegister(instruction.results[index], row.results[index]);
+    }
+    for (unsigned index = 0; index < namedSources(); ++index)
+      printAluSource(index);
+  }
+
+  void printWait() {
+    const WaitCounts counts = WaitCounts::unpack(modifiers.immediate);
+    const bool waitsForNothing = counts == WaitCounts{};
+    if (counts.vectorMemory != WaitCounts::MaxVectorMemory || waitsForNothing)
+      out << " vmcnt(" << counts.vectorMemory << ')';
+    if (counts.exports != WaitCounts::MaxExports)
+      out << " expcnt(" << counts.exports << ')';
+    if (counts.ldsAndScalar != WaitCounts::MaxLdsAndScalar)
+      out << " lgkmcnt(" << counts.ldsAndScalar << ')';
+  }
+
+  void printControl() {
+    const auto immediate = static_cast<uint16_t>(modifiers.immediate);
+    if (row.has(flag::NoImmediate))
+      return;
+    if (row.has(flag::Branch) && !expression.empty())
+      out << ' ' << expression;
+    else if (row.has(flag::Branch))
+      out << ' ' << static_cast<int16_t>(immediate);
+    else if (instruction.opcode == Opcode::s_waitcnt &&
+             WaitCounts::unpack(immediate).pack() == immediate)
+      printWait();
+    else if (instruction.opcode == Opcode::s_sendmsg && immediate == DeallocateVectorRegisters)
+      out << " sendmsg(MSG_DEALLOC_VGPRS)";
+    else if (immediate < 16)
+      out << ' ' << immediate;
+    else
+      nextOperand() << "0x" << llvm::utohexstr(immediate, true);
+  }
+
+  void printScalarWithImmediate() {
+    const bool setsRegister = instruction.opcode == Opcode::s_setreg_b32 ||
+                              instruction.opcode == Opcode::s_setreg_imm32_b32;
+    if (!setsRegister)
+      printRegisterOperand(row.resultCount() > 0 ? instruction.results[0] : instruction.sources[0],
+                           "null");
+    nextOperand();
+    printHex(static_cast<uint16_t>(modifiers.immediate));
+    if (setsRegister)
+      printAluSource(0);
+  }
+
+  /// `member` gives the bit of one source.
+  template <class Member> unsigned sourceBits(Member member) const {
+    unsigned bits = 0;
+    for (unsigned index = 0; index < 3; ++index)
+      bits |= member(instruction.sources[index]) << index;
+    return bits;
+  }
+
+  void printPackedModifiers() {
+    const unsigned count = row.sourceCount();
+    printBits("op_sel", sourceBits([](const Operand &source) { return source.highHalf; }), count);
+    if (row.has(flag::MixedPrecision)) {
+      printBits("op_sel_hi", modifiers.opSelHigh, count);
+      return;
+    }
+    if (isPacked(row.sources[0]))
+      printBits("op_sel_hi", modifiers.opSelHigh | (isPacked(row.sources[2]) ? 0 : 4), count, 7);
+    printBits("neg_lo", sourceBits([](const Operand &source) { return source.negate; }), count);
+    printBits("neg_hi", modifiers.negateHigh, count);
+  }
+
+  /// `.h` says it all, unless the high half is that of a scalar register.
+  void printHalfSelection() {
+    if (sourceBits([](const Operand &source) { return source.highHalf && !source.isVector(); }) ==
+        0)
+      return;
+    const unsigned count = row.sourceCount();
+    const unsigned bits = sourceBits([](const Operand &source) { return source.highHalf; });
+    printBits("op_sel", bits | instruction.results[0].highHalf << count, count + 1);
+  }
+
+  void printDpp() {
+    constexpr const char *RowControls[] = {"row_shl", "row_shr",   "row_ror",  "",
+                                           "",        "row_share", "row_xmask"};
+    const unsigned control = modifiers.dppControl;
+    if (control < dpp::RowShiftLeft)
+      out << " quad_perm:[" << (control & 3) << ',' << (control >> 2 & 3) << ','
+          << (control >> 4 & 3) << ',' << (control >> 6) << ']';
+    else if (control == dpp::RowMirror || control == dpp::RowHalfMirror)
+      out << (control == dpp::RowMirror ? " row_mirror" : " row_half_mirror");
+    else
+      out << ' ' << RowControls[(control - dpp::RowShiftLeft) / 16] << ':' << control % 16;
+    out << " row_mask:";
+    printHex(modifiers.rowMask);
+    out << " bank_mask:";
+    printHex(modifiers.bankMask);
+    printFlag(modifiers.boundControl, "bound_ctrl:1");
+    printFlag(modifiers.fetchInactive, "fi:1");
+  }
+
+  void printVector() {
+    const bool isShort = encodingOf(instruction) < Format::Vop3;
+    if (modifiers.dpp)
+      out << (isShort ? "_dpp" : "_e64_dpp");
+    else if (row.hasTwoEncodings())
+      out << (isShort ? "_e32" : "_e64");
+    printAluOperands();
+
+    if (row.format == Format::Vop3p)
+      printPackedModifiers();
+    else if (isPermuteLanes(instruction.opcode))
+      printBits("op_sel", modifiers.fetchInactive | modifiers.boundControl << 1, 2);
+    else
+      printHalfSelection();
+    printFlag(modifiers.clamp, "clamp");
+    out << std::array{"", " mul:2", " mul:4", " div:2"}[modifiers.outputScale];
+    if (modifiers.dpp)
+      printDpp();
+  }
+
+  void printCachePolicy(bool glc) {
+    printFlag(glc, "glc");
+    printFlag(modifiers.slc, "slc");
+    printFlag(modifiers.dlc, "dlc");
+  }
+
+  void printScalarMemory() {
+    if (!row.has(flag::Load))
+      return;
+    printRegisterOperand(instruction.results[0]);
+    printRegisterOperand(instruction.sources[0]);
+    printRegisterOperand(instruction.sources[1]);
+    if (instruction.sources[1].isRegister()) {
+      printNumber("offset", modifiers.immediate);
+    } else {
+      nextOperand();
+      printHex(modifiers.immediate);
+    }
+    printCachePolicy(modifiers.glc);
+  }
+
+  void printLds() {
+    printRegisterOperand(instruction.results[0]);
+    for (const Operand &source : instruction.sources)
+      printRegisterOperand(source);
+    if (row.has(flag::TwoAddresses)) {
+      printNumber("offset0", modifiers.immediate & 255);
+      printNumber("offset1", modifiers.immediate >> 8 & 255);
+    } else {
+      printNumber("offset", modifiers.immediate);
+    }
+  }
+
+  void printFlat() {
+    printRegisterOperand(instruction.results[0]);
+    printRegisterOperand(instruction.sources[0], "off");
+    printRegisterOperand(instruction.sources[1]);
+    if (row.format != Format::Flat)
+      printRegisterOperand(instruction.sources[2], "off");
+    printNumber("offset", modifiers.immediate);
+    printCachePolicy(row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc);
+  }
+
+  void printImage() {
+    constexpr const char *Dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
+                                          "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
+    printRegisterOperand(row.has(flag::Store) ? instruction.sources[1] : instruction.results[0]);
+    for (unsigned index : {0, 2, 3})
+      printRegisterOperand(instruction.sources[index]);
+    out << " dmask:";
+    printHex(modifiers.dmask);
+    out << " dim:SQ_RSRC_IMG_" << Dimensions[modifiers.dimension];
+    printFlag(modifiers.unorm, "unorm");
+    printCachePolicy(modifiers.glc);
+    printFlag(modifiers.a16, "a16");
+    printFlag(modifiers.d16, "d16");
+  }
+
+  llvm::raw_ostream &out;
+  const Instruction &instruction;
+  const Modifiers &modifiers;
+  const OpcodeInfo &row;
+  llvm::StringRef expression;
+  const char *separator = " ";
+};
+
+} // namespace
+
+void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words) {
+  if (const char *name = specialRegisterName(first, words)) {
+    out << name;
+    return;
+  }
+  out << (first >= reg::FirstVector ? 'v' : 's');
+  first %= reg::FirstVector;
+  if (words == 1)
+    out << first;
+  else
+    out << '[' << first << ':' << first + words - 1 << ']';
+}
+
+void print(llvm::raw_ostream &out, const Instruction &instruction, const Target &,
+           llvm::StringRef expression) {
+  Printer(out, instruction, expression).print();
+}
+
+void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y) {
+  Printer(out, x, "").printHalfOfPair();
+  Printer(out << " :: ", y, "").printHalfOfPair();
+}
+
+} // namespace lathe::isa::gcn

@@ -1,0 +1,401 @@
+// Random instructions for every row of the table: llvm-mc must assemble their text to the bytes
+// that the encoder gives, and the decoder must get the same instruction back.
+#include "isa/gcn/decode.h"
+#include "isa/gcn/dual.h"
+#include "isa/gcn/encode.h"
+#include "isa/gcn/print.h"
+
+#include <gtest/gtest.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MathExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+
+#include <random>
+
+namespace lathe::isa::gcn {
+namespace {
+
+constexpr unsigned SamplesPerOpcode = 24;
+
+const Target &gfx1100() {
+  static const Target target = llvm::cantFail(findTarget("gfx1100"));
+  return target;
+}
+
+/// Makes legal instructions that use as many of an encoding's fields as they can.
+class Generator {
+public:
+  Instruction make(Opcode opcode) {
+    instruction = {.opcode = opcode};
+    row = &info(opcode);
+    if (row->isVectorAlu())
+      fillVector();
+    else if (row->isScalarAlu() || row->format == Format::Sopp)
+      fillScalar();
+    else if (row->accessesMemory() || row->format == Format::Ds)
+      fillMemory();
+    return instruction;
+  }
+
+private:
+  unsigned below(unsigned limit) { return random() % limit; }
+  bool oneIn(unsigned count) { return below(count) == 0; }
+
+  Operand scalars(OperandType type) {
+    const unsigned words = wordsOf(type, 1);
+    if (words == 0)
+      return {};
+    if (type == OperandType::Mask && !oneIn(3))
+      return Operand::registers(reg::Vcc);
+    return Operand::registers(below(88) & -std::min(words, 4U), words);
+  }
+
+  Operand vectors(OperandType type) {
+    if (type == OperandType::None)
+      return {};
+    const bool reachesAll = !isHalfRegister(type) || (!row->has(flag::ShortOnly) && oneIn(4));
+    Operand operand =
+        Operand::registers(reg::FirstVector + below(reachesAll ? 248 : 128), wordsOf(type, 1));
+    operand.highHalf = isHalfRegister(type) && oneIn(2);
+    return operand;
+  }
+
+  Operand inlineConstant(OperandType type) {
+    const bool isFloatConstant = type != OperandType::I16 && oneIn(2);
+    const unsigned field = isFloatConstant ? FirstFloatField + below(9) : 128 + below(81);
+    return Operand::constant(*inlineConstantBits(field, type));
+  }
+
+  Operand literal(OperandType type) {
+    const uint32_t word = oneIn(4) ? below(64) : random() >> (type == OperandType::I64);
+    return {.kind = oneIn(2) ? Operand::Kind::Literal : Operand::Kind::Constant,
+            .value = literalBits(word, type)};
+  }
+
+  Operand scalarSource(OperandType type, bool mayBeLiteral) {
+    if (oneIn(2))
+      return scalars(type);
+    return mayBeLiteral && oneIn(2) ? literal(type) : inlineConstant(type);
+  }
+
+  void fillScalar() {
+    instruction.results[0] = scalars(row->results[0]);
+    const bool needsRegisters =
+        row->format == Format::Sopk || row->has(flag::Jumps | flag::ReadsM0);
+    const unsigned mayBeLiteral = below(2);
+    for (unsigned index = 0; index < row->sourceCount(); ++index)
+      instruction.sources[index] = needsRegisters
+                                       ? scalars(row->sources[index])
+                                       : scalarSource(row->sources[index], index == mayBeLiteral);
+    if (row->format >= Format::Sopk && !row->has(flag::NoImmediate))
+      instruction.modifiers.immediate = below(65536);
+    if (row->format == Format::Sopk && row->resultCount() > 0 && row->sourceCount() > 0)
+      instruction.sources[0] = instruction.results[0];
+    if (instruction.opcode == Opcode::s_waitcnt_vscnt)
+      instruction.sources[0] = {};
+    if (fixedLiteralSource(instruction.opcode))
+      instruction.sources[0] = literal(OperandType::I32);
+  }
+
+  Operand vectorSource(unsigned index, bool mayBeScalar) {
+    const OperandType type = sourceType(instruction, index);
+    if (index == 3)
+      return Operand::registers(reg::Vcc);
+    if (type == OperandType::Mask)
+      return scalars(type);
+    if (row->has(flag::CrossLane)) {
+      const bool isVector = index == 0 && instruction.opcode != Opcode::v_writelane_b32;
+      return isVector ? vectors(type) : index == 0 ? scalars(type) : Operand::constant(below(32));
+    }
+    if (!mayBeScalar || row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0))
+      return vectors(row->sources[index]);
+    return scalarSource(type,
+                        !row->has(flag::MixedPrecision) && !fixedLiteralSource(instruction.opcode));
+  }
+
+  void fillVector() {
+    const bool isScalarResult = row->format == Format::Vopc || row->has(flag::ScalarResult);
+    instruction.results[0] = isScalarResult ? scalars(row->results[0]) : vectors(row->results[0]);
+    if (row->has(flag::WritesExec))
+      instruction.results[0] = Operand::registers(reg::Exec);
+    instruction.results[1] = scalars(row->results[1]);
+    if (row->format == Format::Vop3p)
+      instruction.modifiers.opSelHigh = below(8);
+
+    const unsigned scalar = row->has(flag::ShortOnly) ? 3 * below(2) : below(4);
+    for (unsigned index = 0; index < row->sourceCount(); ++index)
+      instruction.sources[index] = vectorSource(index, index == scalar);
+    if (!row->has(flag::ShortOnly) && oneIn(2))
+      addModifiers();
+    if (scalar == 3 && canUseDpp() && oneIn(2))
+      addDpp();
+    if (row->has(flag::TiedToSource2))
+      instruction.sources[2] = instruction.results[0];
+    if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
+      instruction.sources[*fixed] = literal(row->sources[*fixed]);
+    if (row->has(flag::Matrix))
+      instruction.sources[2] = instruction.results[0];
+  }
+
+  void addModifiers() {
+    Modifiers &modifiers = instruction.modifiers;
+    const bool isPackedFormat = row->format == Format::Vop3p && !row->has(flag::MixedPrecision);
+    for (unsigned index = 0; index < 3; ++index) {
+      Operand &source = instruction.sources[index];
+      if (isPacked(row->sources[index]) || row->has(flag::MixedPrecision))
+        source.highHalf = oneIn(2);
+      // Only a relocation needs the kind Literal, and that has no modifier.
+      if (!row->takesSignModifiers(index) || source.kind == Operand::Kind::Literal)
+        continue;
+      source.negate = oneIn(2);
+      source.absolute = !isPackedFormat && row->resultCount() == 1 && oneIn(2);
+      modifiers.negateHigh |= (isPackedFormat && oneIn(2)) << index;
+    }
+    const bool isFloatArithmetic = isFloat(row->results[0]) && isFloat(row->sources[0]);
+    modifiers.clamp = (isFloatArithmetic || row->has(flag::Saturates)) && oneIn(2);
+    if (isFloatArithmetic && row->format != Format::Vop3p)
+      modifiers.outputScale = below(4);
+    if (isPermuteLanes(instruction.opcode)) {
+      modifiers.fetchInactive = oneIn(2);
+      modifiers.boundControl = oneIn(2);
+    }
+  }
+
+  bool canUseDpp() const { return row->format == Format::Vop2 && row->hasTwoEncodings(); }
+
+  void addDpp() {
+    Modifiers &modifiers = instruction.modifiers;
+    const unsigned amount = 1 + below(15);
+    const unsigned controls[] = {below(256),
+                                 dpp::RowShiftLeft + amount,
+                                 dpp::RowShiftRight + amount,
+                                 dpp::RowRotateRight + amount,
+                                 dpp::RowMirror,
+                                 dpp::RowHalfMirror,
+                                 dpp::RowShare + amount,
+                                 dpp::RowXor + amount};
+    modifiers.dpp = true;
+    modifiers.dppControl = controls[below(std::size(controls))];
+    modifiers.rowMask = below(16);
+    modifiers.bankMask = below(16);
+    modifiers.fetchInactive = oneIn(2);
+    modifiers.boundControl = oneIn(2);
+  }
+
+  void fillMemory() {
+    Modifiers &modifiers = instruction.modifiers;
+    const bool isScalar = row->format == Format::Smem;
+    instruction.results[0] = isScalar ? scalars(row->results[0]) : vectors(row->results[0]);
+    for (unsigned index = 0; index < row->sourceCount(); ++index) {
+      const bool isScalarSource = isScalar || (index >= 2 && row->format != Format::Ds);
+      instruction.sources[index] =
+          isScalarSource ? scalars(row->sources[index]) : vectors(row->sources[index]);
+    }
+    if (row->format == Format::Ds) {
+      modifiers.immediate = below(65536);
+      return;
+    }
+    modifiers.glc = oneIn(2);
+    modifiers.dlc = oneIn(2);
+    modifiers.slc = !isScalar && oneIn(2);
+    if (row->format == Format::Image)
+      fillImage();
+    else if (isScalar)
+      fillScalarAddress();
+    else
+      fillFlatAddress();
+  }
+
+  void fillScalarAddress() {
+    instruction.modifiers.immediate = llvm::SignExtend32(random(), 21);
+    if (oneIn(2))
+      instruction.sources[1] = {};
+  }
+
+  void fillFlatAddress() {
+    instruction.modifiers.immediate = row->format == Format::Flat
+                                          ? static_cast<int>(below(4096))
+                                          : llvm::SignExtend32(random(), 13);
+    if (oneIn(2))
+      instruction.sources[2] = {};
+    if (instruction.sources[2].isRegister())
+      instruction.sources[0].words = 1;
+    if (row->format == Format::Scratch && oneIn(2))
+      instruction.sources[0] = {};
+    if (row->has(flag::Atomic) && oneIn(2))
+      instruction.results[0] = {};
+  }
+
+  void fillImage() {
+    using enum Opcode;
+    Modifiers &modifiers = instruction.modifiers;
+    modifiers.dmask = 1 + below(15);
+    modifiers.dimension = below(3);
+    modifiers.unorm = oneIn(2);
+    modifiers.d16 = instruction.opcode != image_get_resinfo && oneIn(2);
+    const unsigned components = llvm::popcount(modifiers.dmask);
+    Operand &data = row->has(flag::Store) ? instruction.sources[1] : instruction.results[0];
+    data.words = modifiers.d16 ? (components + 1) / 2 : components;
+
+    const unsigned coordinates = modifiers.dimension + 1;
+    const bool hasLevel =
+        llvm::is_contained({image_load_mip, image_store_mip, image_sample_l}, instruction.opcode);
+    instruction.sources[0].words = instruction.opcode == image_get_resinfo ? 1
+                                   : instruction.opcode == image_sample_d  ? 3 * coordinates
+                                                                           : coordinates + hasLevel;
+    instruction.sources[0].reg = reg::FirstVector + below(200);
+  }
+
+  std::mt19937 random{1};
+  Instruction instruction;
+  const OpcodeInfo *row = nullptr;
+};
+
+std::vector<Instruction> samples() {
+  Generator generator;
+  std::vector<Instruction> instructions;
+  for (unsigned index = 0; index < OpcodeCount * SamplesPerOpcode; ++index)
+    instructions.push_back(generator.make(static_cast<Opcode>(index / SamplesPerOpcode)));
+  return instructions;
+}
+
+std::string textOf(const Instruction &instruction) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  print(out, instruction, gfx1100());
+  return text;
+}
+
+std::vector<uint8_t> bytesOf(llvm::ArrayRef<uint32_t> words) {
+  std::vector<uint8_t> bytes;
+  for (uint32_t word : words)
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      bytes.push_back(word >> shift);
+  return bytes;
+}
+
+std::vector<uint8_t> bytesOf(const Instruction &instruction) {
+  llvm::SmallVector<uint32_t> words;
+  encode(instruction, gfx1100(), words);
+  return bytesOf(words);
+}
+
+std::string textOf(const Instruction &x, const Instruction &y) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  printPair(out, x, y);
+  return text;
+}
+
+/// The bytes that llvm-mc gives for each line. Its errors go to the test's own output.
+std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines) {
+  llvm::SmallString<64> input, output;
+  int descriptor = 0;
+  EXPECT_FALSE(llvm::sys::fs::createTemporaryFile("encodings", "s", descriptor, input));
+  EXPECT_FALSE(llvm::sys::fs::createTemporaryFile("encodings", "txt", output));
+  const llvm::FileRemover inputRemover(input), outputRemover(output);
+  {
+    llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+    out << llvm::join(lines, "\n") << '\n';
+  }
+  const llvm::StringRef program = LATHE_LLVM_TOOLS "/llvm-mc";
+  EXPECT_EQ(
+      llvm::sys::ExecuteAndWait(program, {program, "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100",
+                                          "-show-encoding", input, "-o", output}),
+      0);
+
+  std::vector<std::vector<uint8_t>> encodings;
+  const auto listing = llvm::MemoryBuffer::getFile(output);
+  for (llvm::StringRef line : llvm::split(listing ? (*listing)->getBuffer() : "", '\n')) {
+    const llvm::StringRef list = line.split("encoding: [").second.rtrim(']');
+    if (list.empty())
+      continue;
+    encodings.emplace_back();
+    for (llvm::StringRef byte : llvm::split(list, ','))
+      EXPECT_TRUE(llvm::to_integer(byte, encodings.back().emplace_back())) << line.str();
+  }
+  return encodings;
+}
+
+TEST(Encoding, AgreesWithLlvmMcOnEveryRow) {
+  const std::vector<Instruction> instructions = samples();
+  std::vector<std::string> lines(instructions.size());
+  llvm::transform(instructions, lines.begin(), [](const auto &each) { return textOf(each); });
+  const std::vector<std::vector<uint8_t>> expected = assemble(lines);
+  ASSERT_EQ(expected.size(), instructions.size());
+  for (auto [instruction, bytes] : llvm::zip(instructions, expected)) {
+    EXPECT_EQ(llvm::toHex(bytesOf(instruction)), llvm::toHex(bytes)) << textOf(instruction);
+    EXPECT_EQ(encodedSize(instruction), bytes.size()) << textOf(instruction);
+  }
+}
+
+TEST(Encoding, AgreesWithLlvmMcOnPairs) {
+  std::vector<Instruction> halves = samples();
+  llvm::erase_if(halves, std::not_fn(canBeHalfOfPair));
+  std::vector<std::string> lines;
+  std::vector<std::vector<uint8_t>> encodings;
+  for (const Instruction &x : halves) {
+    for (const Instruction &y : halves) {
+      if (!isLegalPair(x, y))
+        continue;
+      llvm::SmallVector<uint32_t> words;
+      encodePair(x, y, words);
+      lines.push_back(textOf(x, y));
+      encodings.push_back(bytesOf(words));
+      const Decoded decoded = llvm::cantFail(decode(encodings.back(), gfx1100()));
+      EXPECT_EQ(textOf(decoded.instruction, *decoded.second), lines.back());
+      EXPECT_EQ(encodedPairSize(x, y), decoded.bytes);
+    }
+  }
+  EXPECT_GT(lines.size(), 1000U);
+  const std::vector<std::vector<uint8_t>> expected = assemble(lines);
+  ASSERT_EQ(expected.size(), lines.size());
+  for (auto [line, ours, theirs] : llvm::zip(lines, encodings, expected))
+    EXPECT_EQ(llvm::toHex(ours), llvm::toHex(theirs)) << line;
+}
+
+TEST(Encoding, DecodesWhatItEncodes) {
+  for (const Instruction &instruction : samples()) {
+    const std::vector<uint8_t> bytes = bytesOf(instruction);
+    llvm::Expected<Decoded> decoded = decode(bytes, gfx1100());
+    ASSERT_TRUE(!!decoded) << textOf(instruction) << ": " << toString(decoded.takeError());
+    if (info(instruction.opcode).format == Format::Image)
+      decoded->instruction.sources[0].words = instruction.sources[0].words;
+    EXPECT_EQ(decoded->bytes, bytes.size());
+    EXPECT_EQ(textOf(decoded->instruction), textOf(instruction));
+  }
+}
+
+TEST(Encoding, DecodesAnyBytesOrRefusesThem) {
+  std::mt19937 random(2);
+  unsigned refused = 0;
+  constexpr unsigned Rounds = 20000;
+  for (unsigned round = 0; round < Rounds; ++round) {
+    std::vector<uint8_t> bytes(random() % 16);
+    llvm::for_each(bytes, [&](uint8_t &byte) { byte = random(); });
+    llvm::Expected<Decoded> decoded = decode(bytes, gfx1100());
+    if (decoded) {
+      EXPECT_LE(decoded->bytes, bytes.size());
+      EXPECT_FALSE(textOf(decoded->instruction).empty());
+    }
+    refused += llvm::errorToBool(decoded.takeError());
+  }
+  EXPECT_GT(refused, 0U);
+  EXPECT_LT(refused, Rounds);
+}
+
+TEST(Encoding, TakesTheShortFormWhereItCan) {
+  const auto vector = [](unsigned number) { return Operand::registers(reg::FirstVector + number); };
+  Instruction add{.opcode = Opcode::v_add_f32,
+                  .results = {vector(0)},
+                  .sources = {Operand::registers(3), vector(1)}};
+  EXPECT_EQ(textOf(add), "v_add_f32_e32 v0, s3, v1");
+  std::swap(add.sources[0], add.sources[1]);
+  EXPECT_EQ(textOf(add), "v_add_f32_e64 v0, v1, s3");
+}
+
+} // namespace
+} // namespace lathe::isa::gcn
