@@ -1,1 +1,1 @@
-lathe_library(opt lathe_analysis)
+lathe_library(opt lathe_analysis lathe_semantics lathe_isa)

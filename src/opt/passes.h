@@ -1,4 +1,7 @@
 // The IR passes, each in a file of its name. The rule-driven ones are in rewrite.h.
+//
+// A pass takes and leaves a function without unreachable blocks, unless it says otherwise. One that
+// returns a bool tells whether it changed anything.
 #pragma once
 
 #include "opt/pass_context.h"
@@ -10,9 +13,15 @@ namespace lathe::opt {
 /// type but arguments and the ExtractValue chains that take them apart.
 llvm::Error optimizeModule(ir::Module &module, const PassContext &context);
 
+// These four also take unreachable blocks.
 void removeUnreachableBlocks(ir::Function &function);
 void removeDeadCode(ir::Function &function);
 void eliminateCommonSubexpressions(ir::Function &function);
-void simplifyControlFlow(ir::Function &function);
+bool simplifyControlFlow(ir::Function &function);
+
+/// The module must have no recursion. Fails if the function grows too large.
+llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller);
+void splitAggregates(const ir::Module &module, ir::Function &function);
+void expandMemoryIntrinsics(ir::Function &function);
 
 } // namespace lathe::opt

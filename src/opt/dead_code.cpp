@@ -1,0 +1,42 @@
+// Removes blocks that nothing reaches, and instructions that no side effect needs. Marking from the
+// side effects also finds phis that only feed each other.
+#include "opt/passes.h"
+
+namespace lathe::opt {
+
+using namespace ir;
+
+void removeUnreachableBlocks(Function &function) {
+  llvm::SmallVector<bool, 64> isReached(function.blockCount());
+  llvm::SmallVector<BlockId, 32> pending{Function::Entry};
+  while (!pending.empty())
+    for (const Edge edge : function.block(pending.pop_back_val()).successors)
+      if (!std::exchange(isReached[edge.block], true))
+        pending.push_back(edge.block);
+  for (BlockId block = Function::Entry + 1; block < function.blockCount(); ++block)
+    if (!isReached[block] && !function.block(block).erased)
+      function.eraseBlock(block);
+}
+
+void removeDeadCode(Function &function) {
+  llvm::SmallVector<bool, 512> isLive(function.valueCount());
+  llvm::SmallVector<ValueId, 64> pending;
+  for (ValueId id = 0; id < function.valueCount(); ++id) {
+    if (function.isInstruction(id) && function.hasSideEffects(id)) {
+      isLive[id] = true;
+      pending.push_back(id);
+    }
+  }
+  while (!pending.empty()) {
+    const ValueId id = pending.pop_back_val();
+    for (unsigned index = 0; index < function.operandCount(id); ++index)
+      if (const ValueId operand = function.operand(id, index);
+          !std::exchange(isLive[operand], true))
+        pending.push_back(operand);
+  }
+  for (ValueId id = 0; id < function.valueCount(); ++id)
+    if (!isLive[id] && function.isInstruction(id))
+      function.erase(id);
+}
+
+} // namespace lathe::opt

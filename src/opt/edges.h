@@ -1,0 +1,30 @@
+// Small questions about edges, and edits of them, that several passes share.
+#pragma once
+
+#include "ir/function.h"
+
+namespace lathe::opt {
+
+using Values = llvm::SmallVector<ir::ValueId, 8>;
+
+/// What an edge gives to each phi of its target.
+Values valuesOnEdge(const ir::Function &function, ir::BlockId from, unsigned successor);
+
+/// Extends the phis of a block that has just got a new predecessor.
+void appendToPhis(ir::Function &function, ir::BlockId block, llvm::ArrayRef<ir::ValueId> values);
+
+/// The successor that a branch or switch of `function` takes on the constant `tested`, which is a
+/// value of `owner`. None if that is not known.
+unsigned takenSuccessor(const ir::Function &function, ir::ValueId terminator,
+                        const ir::Function &owner, ir::ValueId tested);
+
+/// Makes a block jump to one of its successors, and removes its other edges.
+void keepOnlySuccessor(ir::Function &function, ir::BlockId block, unsigned successor);
+
+/// Appends to `block` its only successor, which has no other predecessor.
+void mergeWithSuccessor(ir::Function &function, ir::BlockId block);
+
+/// The one value other than itself that a phi receives, or None.
+ir::ValueId onlyValueOf(const ir::Function &function, ir::ValueId phi);
+
+} // namespace lathe::opt
