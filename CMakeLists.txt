@@ -19,7 +19,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 include(cmake/libraries.cmake)
 
 # Each library depends only on those before it.
-foreach(folder ir analysis llvm_io semantics isa rules opt codegen object run proof driver cli)
+foreach(folder ir analysis llvm_io semantics isa rules opt codegen object run proof driver cli api)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -6,9 +6,20 @@ add_custom_command(
   DEPENDS options.td
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# The C interface takes the same flags as the program.
+set(shared_sources compile_flags.cpp files.cpp options.cpp)
+add_library(lathe_command_line STATIC ${shared_sources} ${options_table})
+target_link_libraries(lathe_command_line PUBLIC lathe_driver LLVMOption)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${shared_sources})
 add_executable(lathe ${sources} ${options_table})
-target_link_libraries(lathe PRIVATE lathe_driver lathe_run LLVMOption)
+target_link_libraries(lathe PRIVATE lathe_command_line lathe_run)
+# Under these names the program stands in for llc and opt.
+foreach(tool llc opt)
+  add_custom_command(TARGET lathe POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink lathe $<TARGET_FILE_DIR:lathe>/lathe-${tool})
+endforeach()
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS LATHE_VERSION="${PROJECT_VERSION}")
 install(TARGETS lathe)

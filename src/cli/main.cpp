@@ -30,12 +30,6 @@ void printOverview(llvm::raw_ostream &out) {
   out << "\n'lathe COMMAND --help' lists a command's flags; 'lathe --version' shows the version.\n";
 }
 
-int fail(llvm::Error error, int status) {
-  llvm::outs().flush();
-  llvm::errs() << "lathe: error: " + llvm::toString(std::move(error)) + "\n";
-  return status;
-}
-
 llvm::Expected<int> parseAndRun(const Command &command, llvm::ArrayRef<const char *> words) {
   const OptionTable table;
   auto flags = table.parse(words, command.mask);
@@ -67,12 +61,20 @@ int dispatch(llvm::ArrayRef<const char *> words) {
     if (command.name != name)
       continue;
     llvm::Expected<int> status = parseAndRun(command, words.drop_front());
-    return status ? *status : fail(status.takeError(), command.errorStatus);
+    return status ? *status : printError(status.takeError(), command.errorStatus);
   }
-  return fail(llvm::createStringError("unknown command '" + name + "'; see 'lathe --help'"), 1);
+  return printError(llvm::createStringError("unknown command '" + name + "'; see 'lathe --help'"),
+                    1);
 }
 
 } // namespace
+
+int printError(llvm::Error error, int status) {
+  llvm::outs().flush();
+  llvm::errs() << "lathe: error: " + llvm::toString(std::move(error)) + "\n";
+  return status;
+}
+
 } // namespace lathe::cli
 
 int main(int count, const char **words) {
@@ -80,7 +82,7 @@ int main(int count, const char **words) {
   llvm::outs().flush();
   if (const std::error_code failure = llvm::outs().error()) {
     llvm::outs().clear_error();
-    return lathe::cli::fail(llvm::createFileError("<stdout>", failure), 1);
+    return lathe::cli::printError(llvm::createFileError("<stdout>", failure), 1);
   }
   return status;
 }

@@ -44,7 +44,8 @@ llvm::Expected<InputArgList> OptionTable::parse(llvm::ArrayRef<const char *> wor
 llvm::Error flagError(const Arg &flag, const llvm::Twine &cause) {
   constexpr size_t MaxQuoted = 60;
   const llvm::StringRef value = flag.getValue();
-  const bool isJoined = flag.getOption().getKind() == Option::JoinedClass;
+  const Option::OptionClass kind = flag.getOption().getKind();
+  const bool isJoined = kind == Option::JoinedClass || kind == Option::JoinedOrSeparateClass;
   return llvm::createStringError("'" + flag.getSpelling() + (isJoined ? "" : "=") +
                                  value.take_front(MaxQuoted) +
                                  (value.size() > MaxQuoted ? "...': " : "': ") + cause);

@@ -17,7 +17,12 @@ enum OptionId : uint16_t {
 };
 
 /// Which commands take a flag. Bit 0 is LLVM's default.
-enum CommandMask : uint8_t { CompileCommand = 2, RunCommand = 4, ProveCommand = 8 };
+enum CommandMask : uint8_t {
+  LibraryCall = 128,
+  CompileCommand = 2,
+  RunCommand = 4,
+  ProveCommand = 8
+};
 
 class OptionTable : public llvm::opt::GenericOptTable {
 public:

@@ -5,6 +5,7 @@ include "llvm/Option/OptParser.td"
 def CompileCommand : OptionVisibility;
 def RunCommand : OptionVisibility;
 def ProveCommand : OptionVisibility;
+def LibraryCall : OptionVisibility;
 
 class Switch<string name, string help> : Flag<["--", "-"], name>, HelpText<help>;
 
@@ -20,7 +21,7 @@ def help : Switch<"help", "Show this text">;
 def : Flag<["-"], "h">, Alias<help>;
 }
 
-let Visibility = [CompileCommand, RunCommand] in {
+let Visibility = [CompileCommand, RunCommand, LibraryCall] in {
 defm mcpu : LlcValued<"mcpu", "CPU", "The GPU, such as gfx1100; by default the IR's">;
 defm march : LlcValued<"march", "ARCH", "The architecture: amdgcn">;
 defm mtriple : LlcValued<"mtriple", "TRIPLE", "Replace the IR's target triple">;
@@ -32,6 +33,9 @@ defm code_object_version : Valued<"amdhsa-code-object-version", "N",
     "5 or 6; by default the IR's, else 6">;
 def verify : Flag<["-", "--"], "verify-machineinstrs">,
     HelpText<"Check the compiler's own work after each pass">;
+}
+
+let Visibility = [CompileCommand, RunCommand] in {
 defm print_after : Valued<"print-after", "PASS", "Print the IR after these passes, or after all">;
 def print_after_all : Flag<["--", "-"], "print-after-all">, Alias<print_after>, AliasArgs<["all"]>;
 def trace_rules : Switch<"trace-rules", "Print each rule that is applied">;
@@ -40,7 +44,17 @@ def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
 
 let Visibility = [CompileCommand] in {
 defm output : LlcValued<"o", "FILE", "Write here; by default, assembly goes to standard output">;
-defm filetype : LlcValued<"filetype", "TYPE", "hsaco, obj or asm; by default as -o suggests">;
+defm output_dir : Valued<"output-dir", "DIR", "Write one file for each input to this folder">;
+def report : Joined<["--", "-"], "report=">, MetaVarName<"FORMAT">,
+    HelpText<"The same, as a table or as json">;
+def report_table : Switch<"report", "Print each kernel's registers, occupancy, memory and size">,
+    Alias<report>, AliasArgs<["table"]>;
+}
+
+let Visibility = [CompileCommand, LibraryCall] in {
+defm filetype : LlcValued<"filetype", "TYPE", "hsaco, obj, asm or null; by default as -o suggests">;
+def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"N">,
+    HelpText<"Compile N kernels or files at once; 0 is one for each core">;
 }
 
 let Visibility = [RunCommand] in {

@@ -15,6 +15,10 @@ public:
   PassReports(const PassReports &) = delete;
   PassReports &operator=(const PassReports &) = delete;
 
+  static bool areWanted(const llvm::opt::ArgList &flags) {
+    return flags.hasArg(OPT_print_after, OPT_trace_rules, OPT_time_passes);
+  }
+
   /// Prints the times, and warns of a pass that was named but never ran.
   void finish() const;
 

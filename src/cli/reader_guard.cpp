@@ -5,53 +5,60 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include <csignal>
-#include <cstdio>
+#include <mutex>
 #include <new>
 #include <unistd.h>
 
 namespace lathe::cli {
 namespace {
 
-constexpr int Signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
-
-char messageStart[4096];
+/// Set while the thread is guarded.
+thread_local const std::string *guardedMessage = nullptr;
 /// The handler must also run when the stack has overflowed.
-char handlerStack[1 << 16];
+thread_local char handlerStack[1 << 15];
 
 [[noreturn]] void giveUp(llvm::StringRef cause) {
-  for (const llvm::StringRef part : {llvm::StringRef(messageStart), cause, llvm::StringRef("\n")})
+  const llvm::StringRef start =
+      guardedMessage != nullptr ? llvm::StringRef(*guardedMessage) : "lathe: error: ";
+  for (const llvm::StringRef part : {start, cause, llvm::StringRef("\n")})
     if (write(STDERR_FILENO, part.data(), part.size()) < 0)
       break;
   _exit(1);
 }
 
-void handleSignals(void (*handler)(int)) {
+void onSignal(int number) {
+  if (guardedMessage != nullptr)
+    giveUp("reading it crashed");
+  // A fault of lathe's own is not the input's.
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void installHandlers() {
   struct sigaction action = {};
-  action.sa_handler = handler;
+  action.sa_handler = onSignal;
   action.sa_flags = SA_ONSTACK;
-  for (const int signal : Signals)
-    sigaction(signal, &action, nullptr);
+  for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP})
+    sigaction(number, &action, nullptr);
+  const auto onFatalError = [](void *, const char *reason, bool) { giveUp(reason); };
+  llvm::install_fatal_error_handler(onFatalError);
+  llvm::install_bad_alloc_error_handler(onFatalError);
+  std::set_new_handler([] { giveUp("out of memory"); });
 }
 
 } // namespace
 
-ReaderGuard::ReaderGuard(llvm::StringRef files) {
-  std::snprintf(messageStart, sizeof messageStart,
-                "lathe: error: %s: damaged input: ", files.str().c_str());
+ReaderGuard::ReaderGuard(llvm::StringRef files)
+    : messageStart("lathe: error: " + files.str() + ": damaged input: ") {
+  static std::once_flag installed;
+  std::call_once(installed, installHandlers);
   const stack_t stack{.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
   sigaltstack(&stack, nullptr);
-  handleSignals([](int) { giveUp("reading it crashed"); });
-  const auto onFatalError = [](void *, const char *reason, bool) { giveUp(reason); };
-  llvm::install_fatal_error_handler(onFatalError);
-  llvm::install_bad_alloc_error_handler(onFatalError);
-  std::set_new_handler([] { giveUp("reading it ran out of memory"); });
+  guardedMessage = &messageStart;
 }
 
 ReaderGuard::~ReaderGuard() {
-  handleSignals(SIG_DFL);
-  llvm::remove_fatal_error_handler();
-  llvm::remove_bad_alloc_error_handler();
-  std::set_new_handler(nullptr);
+  guardedMessage = nullptr;
 }
 
 } // namespace lathe::cli

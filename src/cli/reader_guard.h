@@ -5,7 +5,7 @@
 
 namespace lathe::cli {
 
-/// Guards the process while it lives. Only one may live at a time.
+/// Guards its thread while it lives. A thread may have only one at a time.
 class ReaderGuard {
 public:
   /// `files` names what is being read.
@@ -13,6 +13,9 @@ public:
   ~ReaderGuard();
   ReaderGuard(const ReaderGuard &) = delete;
   ReaderGuard &operator=(const ReaderGuard &) = delete;
+
+private:
+  std::string messageStart;
 };
 
 } // namespace lathe::cli

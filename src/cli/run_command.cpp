@@ -64,11 +64,11 @@ private:
   }
 
   llvm::Expected<run::Statistics> emulate() {
-    std::string compiled;
+    driver::Output compiled;
     if (!isElf(input))
       if (auto error = compiler.compile(input, object::FileType::CodeObject).moveInto(compiled))
         return error;
-    const StringRef file = isElf(input) ? input.getBuffer() : compiled;
+    const StringRef file = isElf(input) ? input.getBuffer() : compiled.file;
     auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(file), workload.memory);
     if (!object)
       return inFile(input, object.takeError());

@@ -3,7 +3,10 @@
 
 #include "analysis/dominators.h"
 #include "codegen/compile_kernel.h"
+#include "driver/parallel.h"
 #include "ir/check.h"
+#include "ir/failure.h"
+#include "object/image.h"
 #include "opt/passes.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,7 +28,7 @@ llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Opti
   if (cpu.empty())
     cpu = input.cpu.empty() ? options.defaultCpu : input.cpu;
   if (cpu.empty())
-    return llvm::createStringError("the IR names no GPU: choose one with -mcpu");
+    return failure::make(failure::BadInput, "the IR names no GPU: choose one with -mcpu");
   // Most features in the IR only repeat what the GPU has. These ones choose a mode.
   std::string features;
   for (const llvm::StringRef feature : llvm::split(input.features, ','))
@@ -60,7 +63,39 @@ void checkAfterEachPass(opt::PassContext &context, std::string &fault) {
   };
 }
 
-llvm::Expected<std::string> compileModule(llvm_io::Input &input, const Options &options) {
+/// The error is that of the first kernel that fails, however many threads there are.
+llvm::Expected<std::vector<codegen::CompiledKernel>>
+compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads) {
+  std::vector<ir::Definition *> definitions;
+  for (ir::Definition &definition : module.functions)
+    if (definition.isKernel)
+      definitions.push_back(&definition);
+
+  std::vector<codegen::CompiledKernel> kernels(definitions.size());
+  std::vector<std::optional<failure::Description>> failures(definitions.size());
+  const bool isWatched = context.afterPass || context.recordTime || context.traceRule;
+  forEachInParallel(definitions.size(), isWatched ? 1 : threads, [&](size_t index) {
+    auto kernel = codegen::compileKernel(module, *definitions[index], *context.target, context);
+    if (llvm::Error error = std::move(kernel).moveInto(kernels[index]))
+      failures[index] = failure::describe(std::move(error), failure::Unsupported);
+  });
+  for (const std::optional<failure::Description> &failed : failures)
+    if (failed)
+      return failure::make(failed->kind, failed->message);
+  return kernels;
+}
+
+llvm::Expected<Output> write(const object::Program &program, object::FileType type) {
+  llvm::Expected<object::Image> image = object::layOut(program);
+  if (!image)
+    return failure::classify(image.takeError(), failure::BadInput);
+  llvm::Expected<std::string> file = object::write(program, *image, type);
+  if (!file)
+    return failure::classify(file.takeError(), failure::BadInput);
+  return Output{std::move(*file), reportKernels(program, *image)};
+}
+
+llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &options) {
   ir::Module &module = input.module;
   llvm::Expected<isa::Target> target = chooseTarget(input, options);
   if (!target)
@@ -75,35 +110,33 @@ llvm::Expected<std::string> compileModule(llvm_io::Input &input, const Options &
 
   if (llvm::Error error = opt::optimizeModule(module, context))
     return error;
-
-  std::vector<codegen::CompiledKernel> kernels;
-  for (ir::Definition &definition : module.functions) {
-    if (!definition.isKernel || !fault.empty())
-      continue;
-    auto kernel = codegen::compileKernel(module, definition, *target, context);
-    if (!kernel)
-      return kernel.takeError();
-    kernels.push_back(std::move(*kernel));
-  }
   if (!fault.empty())
-    return llvm::createStringError(fault);
+    return failure::make(failure::Internal, fault);
+
+  auto kernels = compileKernels(module, context, options.threads);
+  if (!fault.empty()) {
+    llvm::consumeError(kernels.takeError());
+    return failure::make(failure::Internal, fault);
+  }
+  if (!kernels)
+    return kernels.takeError();
 
   return timed(options, "write",
-               [&] { return object::write({module, kernels, *target}, options.fileType); });
+               [&] { return write({module, *kernels, *target}, options.fileType); });
 }
 
 } // namespace
 
-llvm::Expected<std::string> compile(llvm::MemoryBufferRef source, const Options &options) {
+llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options) {
   auto input = timed(options, "read", [&] { return llvm_io::readModule(source, options.read); });
   if (options.afterReading)
     options.afterReading();
   if (!input)
-    return input.takeError();
-  llvm::Expected<std::string> output = compileModule(*input, options);
+    return failure::classify(input.takeError(), failure::BadInput);
+  llvm::Expected<Output> output = compileModule(*input, options);
   if (!output)
-    return llvm::createStringError(source.getBufferIdentifier() + ": " +
-                                   llvm::toString(output.takeError()));
+    return failure::classify(output.takeError(), failure::Unsupported,
+                             source.getBufferIdentifier() + ": ");
   return output;
 }
 

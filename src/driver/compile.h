@@ -1,8 +1,8 @@
 // The compiler as a library: LLVM IR in, a GPU's code out. It prints nothing and keeps no state.
 #pragma once
 
+#include "driver/report.h"
 #include "llvm_io/read.h"
-#include "object/object.h"
 #include "opt/pass_context.h"
 
 namespace lathe::driver {
@@ -17,6 +17,9 @@ struct Options {
   object::FileType fileType = object::FileType::CodeObject;
   /// 5 or 6, or 0 for the version that the IR asks for.
   unsigned codeObjectVersion = 0;
+  /// How many kernels are compiled at once; 0 is one for each core. The output does not depend on
+  /// it, and with a callback in `passes` it is 1.
+  unsigned threads = 1;
   /// The optimization level and the callbacks. The driver sets the target.
   opt::PassContext passes;
   /// Called once LLVM's reader has returned. It can crash on damaged bitcode, so a host that
@@ -24,7 +27,13 @@ struct Options {
   std::function<void()> afterReading;
 };
 
-/// `source` is IR text or well-formed bitcode. Errors start with the buffer's name.
-llvm::Expected<std::string> compile(llvm::MemoryBufferRef source, const Options &options);
+struct Output {
+  std::string file;
+  std::vector<KernelReport> kernels;
+};
+
+/// `source` is IR text or well-formed bitcode. Errors start with the buffer's name, and have one of
+/// the kinds of ir/failure.h.
+llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options);
 
 } // namespace lathe::driver

@@ -1,1 +1,1 @@
-lathe_library(llvm_io lathe_analysis LLVMCore LLVMAsmParser LLVMBitReader LLVMLinker)
+lathe_library(llvm_io lathe_analysis LLVMCore LLVMAsmParser LLVMBitReader LLVMBitWriter LLVMLinker)

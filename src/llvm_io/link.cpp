@@ -1,4 +1,5 @@
 // Links device libraries. Only the bodies that the input needs are ever read.
+#include "llvm_io/loaded_library.h"
 #include "llvm_io/parse.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -10,51 +11,69 @@
 namespace lathe::llvm_io {
 namespace {
 
+/// Reads a library without its module flags: the input's, such as the code-object version, count.
+llvm::Expected<std::unique_ptr<llvm::Module>> open(llvm::MemoryBufferRef buffer,
+                                                   llvm::LLVMContext &context) {
+  auto library = parseLazily(buffer, context);
+  if (!library)
+    return library;
+  if (llvm::Error error = checkTriple((*library)->getTargetTriple()))
+    return inFile(buffer.getBufferIdentifier(), std::move(error));
+  if (llvm::NamedMDNode *flags = (*library)->getModuleFlagsMetadata())
+    (*library)->eraseNamedMetadata(flags);
+  return library;
+}
+
+/// A file, or a library that is loaded already.
 class Library {
 public:
-  explicit Library(llvm::MemoryBufferRef buffer) : buffer(buffer) {}
+  explicit Library(const LoadedLibrary &loaded) : loaded(&loaded) {}
 
-  llvm::Error open(llvm::LLVMContext &context) {
-    if (llvm::Error error = parseLazily(buffer, context).moveInto(contents))
-      return error;
-    if (llvm::Error error = checkTriple(contents->getTargetTriple()))
-      return inFile(buffer.getBufferIdentifier(), std::move(error));
-    // The input's flags, such as the code-object version, are the ones that count.
-    if (llvm::NamedMDNode *flags = contents->getModuleFlagsMetadata())
-      contents->eraseNamedMetadata(flags);
-    return llvm::Error::success();
-  }
-
-  void listDefinitions() {
+  Library(llvm::MemoryBufferRef buffer, std::unique_ptr<llvm::Module> opened)
+      : buffer(buffer), contents(std::move(opened)) {
     for (const llvm::GlobalValue &value : contents->global_values())
       if (!value.isDeclaration() && !value.hasLocalLinkage())
-        unclaimed.insert(value.getName());
+        definitions.insert(value.getName());
   }
 
   /// Whether the library defines a name that `module` lacks. Each name counts only once.
   bool claimNeededNames(const llvm::Module &module) {
-    bool isNeeded = false;
+    needed.clear();
     for (const llvm::GlobalValue &value : module.global_values())
-      if (value.isDeclaration() && unclaimed.erase(value.getName()))
-        isNeeded = true;
-    return isNeeded;
+      if (value.isDeclaration() && defines(value.getName()))
+        if (const auto [entry, isNew] = claimed.insert(value.getName()); isNew)
+          needed.push_back(entry->getKey());
+    return !needed.empty();
   }
 
   /// The linker consumes a module, so a library that is needed again is opened again.
   llvm::Error linkInto(llvm::Module &module, const std::string &linkerMessage) {
+    std::string part;
+    if (loaded != nullptr)
+      if (llvm::Error error = loaded->extract(needed).moveInto(part))
+        return error;
+    const auto source = loaded != nullptr ? llvm::MemoryBufferRef(part, loaded->name()) : buffer;
     if (contents == nullptr)
-      if (llvm::Error error = open(module.getContext()))
+      if (llvm::Error error = open(source, module.getContext()).moveInto(contents))
         return error;
     if (llvm::Linker::linkModules(module, std::move(contents), llvm::Linker::LinkOnlyNeeded))
-      return inFile(buffer.getBufferIdentifier(),
+      return inFile(source.getBufferIdentifier(),
                     llvm::createStringError("cannot link: " + linkerMessage));
     return llvm::Error::success();
   }
 
 private:
+  bool defines(llvm::StringRef name) const {
+    return loaded != nullptr ? loaded->defines(name) : definitions.contains(name);
+  }
+
+  const LoadedLibrary *loaded = nullptr;
   llvm::MemoryBufferRef buffer;
   std::unique_ptr<llvm::Module> contents;
-  llvm::StringSet<> unclaimed;
+  llvm::StringSet<> definitions;
+  llvm::StringSet<> claimed;
+  /// The names that were claimed last.
+  llvm::SmallVector<llvm::StringRef> needed;
 };
 
 void keepError(const llvm::DiagnosticInfo *diagnostic, void *message) {
@@ -67,19 +86,22 @@ void keepError(const llvm::DiagnosticInfo *diagnostic, void *message) {
 
 } // namespace
 
-llvm::Error linkLibraries(llvm::Module &module, llvm::ArrayRef<llvm::MemoryBufferRef> buffers) {
+llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options) {
   llvm::LLVMContext &context = module.getContext();
   std::string linkerMessage;
   context.setDiagnosticHandlerCallBack(keepError, &linkerMessage);
   const llvm::scope_exit forgetMessage(
       [&] { context.setDiagnosticHandlerCallBack(keepError, nullptr); });
 
-  std::vector<Library> libraries(buffers.begin(), buffers.end());
-  for (Library &library : libraries) {
-    if (llvm::Error error = library.open(context))
-      return error;
-    library.listDefinitions();
+  std::vector<Library> libraries;
+  for (const llvm::MemoryBufferRef buffer : options.libraries) {
+    auto opened = open(buffer, context);
+    if (!opened)
+      return opened.takeError();
+    libraries.emplace_back(buffer, std::move(*opened));
   }
+  for (const LoadedLibrary *loaded : options.loadedLibraries)
+    libraries.emplace_back(*loaded);
   // After each link the search starts over, so that the first library with a name provides it.
   for (;;) {
     const auto needed = llvm::find_if(

@@ -2,6 +2,8 @@
 // information, which ends the process if the IR is invalid.
 #include "llvm_io/parse.h"
 
+#include "ir/failure.h"
+
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Verifier.h>
@@ -114,7 +116,7 @@ llvm::Error describeInvalid(const llvm::Module &module, std::string report) {
 } // namespace
 
 llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
-  return llvm::createStringError(name + ": " + llvm::toString(std::move(error)));
+  return failure::classify(std::move(error), failure::BadInput, name + ": ");
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
@@ -147,8 +149,9 @@ llvm::Error checkTriple(const llvm::Triple &triple) {
   if (triple.empty() ||
       (triple.isAMDGCN() && (system.empty() || system == "unknown" || system == "amdhsa")))
     return llvm::Error::success();
-  return llvm::createStringError("the target triple is '" + triple.str() +
-                                 "', but only amdgcn-amd-amdhsa is supported");
+  return failure::make(triple.isAMDGPU() ? failure::Unsupported : failure::BadInput,
+                       "the target triple is '" + triple.str() +
+                           "', but only amdgcn-amd-amdhsa is supported");
 }
 
 } // namespace lathe::llvm_io

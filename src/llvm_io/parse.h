@@ -1,6 +1,8 @@
 // From bytes to a verified and linked llvm::Module.
 #pragma once
 
+#include "llvm_io/read.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBufferRef.h>
@@ -19,9 +21,9 @@ llvm::Error materializeAndVerify(llvm::Module &module);
 llvm::Error checkTriple(const llvm::Triple &triple);
 
 /// Links the definitions that `module` needs, also those that one library needs of another.
-llvm::Error linkLibraries(llvm::Module &module, llvm::ArrayRef<llvm::MemoryBufferRef> libraries);
+llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options);
 
-/// Puts "name: " before the message.
+/// Puts "name: " before the message. An error that has no kind is one of bad input.
 llvm::Error inFile(llvm::StringRef name, llvm::Error error);
 
 } // namespace lathe::llvm_io

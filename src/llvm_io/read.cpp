@@ -1,6 +1,7 @@
 // The way in: parse, verify, link and import.
 #include "llvm_io/read.h"
 
+#include "ir/failure.h"
 #include "llvm_io/module_importer.h"
 #include "llvm_io/parse.h"
 
@@ -36,9 +37,9 @@ llvm::Error verifyAndLink(llvm::Module &module, const ReadOptions &options) {
   const bool isLoose = module.getTargetTriple().empty();
   if (llvm::Error error = materializeAndVerify(module))
     return error;
-  if (options.libraries.empty())
+  if (options.libraries.empty() && options.loadedLibraries.empty())
     return llvm::Error::success();
-  if (llvm::Error error = linkLibraries(module, options.libraries))
+  if (llvm::Error error = linkLibraries(module, options))
     return error;
   if (isLoose)
     module.setTargetTriple({});
@@ -69,7 +70,8 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   Input input;
   ModuleImporter importer(*source->module, input.module, source->origins);
   if (llvm::Error error = importer.run(options.entry))
-    return inFile(buffer.getBufferIdentifier(), std::move(error));
+    return failure::classify(std::move(error), failure::Unsupported,
+                             buffer.getBufferIdentifier() + ": ");
   findTargetAttributes(input);
   input.module.describeOrigin = [source](uint32_t origin) {
     return describe(*source->origins[origin]);

@@ -7,9 +7,13 @@
 
 namespace lathe::llvm_io {
 
+class LoadedLibrary;
+
 struct ReadOptions {
   /// Modules that define what the input only declares. The first definition found is taken.
   llvm::ArrayRef<llvm::MemoryBufferRef> libraries;
+  /// More of them, which come after those.
+  llvm::ArrayRef<const LoadedLibrary *> loadedLibraries;
   /// Takes the place of the input's triple, as llc's -mtriple does.
   llvm::StringRef triple;
   /// If not empty, the one function to import with its callees. It need not be a kernel.

@@ -1,4 +1,4 @@
-// Lays a program out and hands it to the writer of the file type.
+// Hands a program to the writer of the file type.
 #include "object/object.h"
 
 #include "object/assembly.h"
@@ -7,15 +7,12 @@
 
 namespace lathe::object {
 
-llvm::Expected<std::string> write(const Program &program, FileType type) {
-  llvm::Expected<Image> image = layOut(program);
-  if (!image)
-    return image.takeError();
+llvm::Expected<std::string> write(const Program &program, const Image &image, FileType type) {
   if (type == FileType::Assembly)
-    return writeAssembly(program, *image);
+    return writeAssembly(program, image);
   if (type == FileType::Relocatable)
-    return writeRelocatable(program, *image);
-  return writeCodeObject(program, *image);
+    return writeRelocatable(program, image);
+  return writeCodeObject(program, image);
 }
 
 } // namespace lathe::object

@@ -29,6 +29,8 @@ struct Program {
   std::string targetId() const { return ("amdgcn-amd-amdhsa--" + target.name).str(); }
 };
 
-llvm::Expected<std::string> write(const Program &program, FileType type);
+struct Image;
+
+llvm::Expected<std::string> write(const Program &program, const Image &image, FileType type);
 
 } // namespace lathe::object
