@@ -26,6 +26,9 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests" / "lit")
 config.environment["PATH"] = os.pathsep.join([str(build), llvm, os.environ["PATH"]])
+config.environment["LATHE"] = str(build / "lathe")
+config.environment["LATHE_LIBRARY"] = str(build / "liblathe.so.0")
+config.environment["PYTHONPATH"] = str(root / "python")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
     ("%{python}", shlex.quote(sys.executable)),
