@@ -6,16 +6,19 @@ CORPUS ?= $(BUILD)/corpus
 TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
 PYTHON ?= /usr/bin/python3
 LIT ?= /usr/lib/llvm-22/bin/lit
+export CORPUS TINYGRAD
+export LATHE := $(BUILD)/lathe
 
 BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm-22-tools \
-  libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil
+  libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil \
+  python3-msgpack time
 LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
 
-CXX_FILES := $(shell find $(wildcard src tests bench) -name '*.cpp' -o -name '*.h')
-PYTHON_FILES := $(shell find tools tests -name '*.py')
+CXX_FILES := $(shell find $(wildcard include src tests examples) -name '*.cpp' -o -name '*.h' -o -name '*.c')
+PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
-.PHONY: all packages configure everything test unit-tests lit-tests
+.PHONY: all packages configure everything demo test unit-tests lit-tests corpus conformance bench
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -32,6 +35,12 @@ configure $(BUILD)/build.ninja: | packages
 everything: packages $(BUILD)/build.ninja
 	ninja -C $(BUILD)
 
+demo: all
+	$(LATHE) compile examples/saxpy.ll -mcpu=gfx1100 -o $(BUILD)/saxpy.hsaco --report
+	@echo "y = 2 * x + y in the emulator; arg2 is y:"
+	$(LATHE) run $(BUILD)/saxpy.hsaco --grid 4 --group 4 \
+	  --arg f32=2 --buffer f32=1,2,3,4 --buffer f32=10,20,30,40 --arg u32=4
+
 test: unit-tests lit-tests
 
 unit-tests: everything
@@ -42,9 +51,21 @@ lit-tests: everything
 	$(LIT) --succinct --verbose --timeout=600 --param build=$(abspath $(BUILD)) \
 	  --xunit-xml-output=$(BUILD)/reports/lit.xml tests/lit
 
+corpus: $(CORPUS)/manifest.tsv
+
 $(CORPUS)/manifest.tsv: | packages
 	tools/install-packages --refresh
 	$(PYTHON) tools/make_corpus.py $(CORPUS)
+
+CHECKS := compiles round_trip metadata $(if $(TINYGRAD),tinygrad_kernels)
+conformance: all corpus
+	@status=0; for check in $(CHECKS); do \
+	  $(PYTHON) tests/conformance/$$check.py || status=1; \
+	done; exit $$status
+
+bench: all corpus
+	ninja -C $(BUILD) lathe_shared
+	bench/run --build $(BUILD) --execute --memory --worst --output $(BUILD)/bench $(BENCH_FLAGS)
 
 lint: lint-format lint-python lint-tidy
 
