@@ -9,6 +9,7 @@ namespace lathe::rules {
 namespace {
 
 constexpr unsigned MostRows = 1024;
+constexpr unsigned MostTokens = 16384;
 
 struct Fact {
   llvm::StringRef name;
@@ -214,14 +215,18 @@ struct Row {
   std::string suffix;
   std::vector<std::pair<llvm::StringRef, llvm::ArrayRef<Token>>> cells;
 
-  std::vector<Token> fillIn(llvm::ArrayRef<Token> tokens) const {
-    std::vector<Token> result;
-    for (const Token &token : tokens) {
-      const auto cell =
-          llvm::find_if(cells, [&](auto &entry) { return entry.first == token.text; });
-      llvm::append_range(result, cell == cells.end() ? llvm::ArrayRef(token) : cell->second);
+  /// The last column goes first, so that a cell may name earlier ones. Stops when it is too long.
+  std::vector<Token> fillIn(std::vector<Token> tokens) const {
+    for (const auto &[column, cell] : llvm::reverse(cells)) {
+      std::vector<Token> filled;
+      for (const Token &token : tokens) {
+        llvm::append_range(filled, token.text == column ? cell : llvm::ArrayRef(token));
+        if (filled.size() > MostTokens)
+          return filled;
+      }
+      tokens = std::move(filled);
     }
-    return result;
+    return tokens;
   }
 };
 
@@ -323,6 +328,10 @@ private:
       if (!names.insert(rule.name).second)
         diagnostic.fail(name.location, "there is another rule called '" + rule.name + "'");
       const std::vector<Token> filled = row.fillIn(body);
+      if (filled.size() > MostTokens)
+        diagnostic.fail(name.location, "the rule is too long");
+      if (diagnostic.failed())
+        return;
       RuleParser(rule, item.over(filled), sequences, diagnostic).parse();
     }
   }

@@ -354,7 +354,8 @@ NodeId TermParser::unary() {
     return builder.operation(Op::Sub, {builder.integer(0, location), nested(&TermParser::unary)},
                              location);
   const llvm::StringRef head = tokens.peek(1).text;
-  const bool measures = head == "width" && values.contains(tokens.peek(2).text);
+  const unsigned afterType = tokens.peek(2).text == ":" ? 4 : 2;
+  const bool measures = head == "width" && values.contains(tokens.peek(afterType).text);
   if (!tokens.at("(") || isCallable(head) || measures)
     return term();
   tokens.take();

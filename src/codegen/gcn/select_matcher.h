@@ -1,0 +1,22 @@
+// What the generated selectByRule works with.
+#pragma once
+
+#include "codegen/gcn/selector.h"
+#include "isa/gcn/table.h"
+#include "opt/matcher.h"
+
+namespace lathe::codegen::gcn {
+
+struct SelectMatcher : opt::Matcher {
+  explicit SelectMatcher(Selector &selector)
+      : Matcher(selector.function, &selector.target), selector(selector) {}
+
+  /// Fusing an instruction of another block could move its work into a loop.
+  bool hasOneUseBeside(ir::ValueId id, ir::ValueId root) const {
+    return function.hasOneUse(id) && function[id].block == function[root].block;
+  }
+
+  Selector &selector;
+};
+
+} // namespace lathe::codegen::gcn

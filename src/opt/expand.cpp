@@ -1,0 +1,45 @@
+// Replaces the operations that the target lacks with sequences of those that it has.
+//
+//   %r = and i64 %x, 255      =>      %r = zext (and (low %x), 255)
+//
+// No expand rule brings back what another removed, so they end by themselves. The cheap combine
+// rules tidy up between them, for as long as the rewriter has fuel.
+#include "opt/rewrite.h"
+#include "opt/rewriter.h"
+
+namespace lathe::opt {
+namespace {
+
+using namespace ir;
+
+/// Expansions read an operand several times, and undef could differ between the readings.
+void replaceUndefOperands(Function &function, ValueId id) {
+  for (unsigned index = 0; index < function.operandCount(id); ++index) {
+    const ValueId operand = function.operand(id, index);
+    if (function.op(operand) == Op::Undef)
+      function.setOperand(id, index, function.constant(function.type(operand), 0));
+  }
+}
+
+ValueId expandOne(Rewriter &rewriter, ValueId id) {
+  Function &function = rewriter.function;
+  const Op op = function.op(id);
+  if (op == Op::ExtractElement)
+    return simplifyLaneMoves(rewriter, id);
+  if (function.type(id).isVector() || !(has(op, property::Lanewise) || op == Op::Bitcast))
+    return None;
+  replaceUndefOperands(function, id);
+  ValueId result = rewriter.foldOrCanonicalize(id);
+  if (result == None && rewriter.hasFuel())
+    result = simplifyByRule(rewriter, id);
+  return result == None ? expandByRule(rewriter, id) : result;
+}
+
+} // namespace
+
+void expand(Function &function, const PassContext &context) {
+  Rewriter rewriter(function, context);
+  rewriter.run([&](ValueId id) { return expandOne(rewriter, id); });
+}
+
+} // namespace lathe::opt

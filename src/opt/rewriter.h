@@ -1,0 +1,59 @@
+// The worklist that combine and expand share.
+#pragma once
+
+#include "ir/builder.h"
+#include "opt/matcher.h"
+
+namespace lathe::opt {
+
+struct PassContext;
+
+class Rewriter : public Matcher {
+public:
+  Rewriter(ir::Function &function, const PassContext &context);
+
+  /// Calls `rewrite` on each live instruction, operands first, and again when an operand changes.
+  /// It gives the value that replaces the instruction, or None.
+  void run(llvm::function_ref<ir::ValueId(ir::ValueId)> rewrite);
+
+  /// Whether rewrites that only improve the code may go on. Their number is bounded by the size of
+  /// the function, so that rules which undo each other cannot loop.
+  bool hasFuel() const { return fuel > 0; }
+  /// Folds an operation on constants or poison, and else moves a constant to the right.
+  ir::ValueId foldOrCanonicalize(ir::ValueId id);
+
+  /// Announces that a rule replaces the current instruction.
+  void begin(llvm::StringRef rule);
+  /// Makes an instruction before the current one, unless it folds.
+  ir::ValueId make(ir::Op op, ir::Type type, uint64_t detail, uint16_t flags, ir::ValueId first,
+                   ir::ValueId second = ir::None, ir::ValueId third = ir::None);
+  ir::ValueId make(ir::Op op, ir::Type type, llvm::ArrayRef<ir::ValueId> operands,
+                   uint64_t detail = 0, uint16_t flags = 0);
+
+private:
+  void push(ir::ValueId id);
+  bool isDead(ir::ValueId id) const;
+  void eraseWithOperands(ir::ValueId id);
+  void replace(ir::ValueId id, ir::ValueId replacement);
+
+  const PassContext &context;
+  ir::Builder builder;
+  ir::ValueId current = ir::None;
+  int64_t fuel = 0;
+  std::vector<ir::ValueId> worklist;
+  std::vector<bool> isListed;
+  /// What the current rewrite has made.
+  std::vector<ir::ValueId> made;
+};
+
+// Generated from rules/. Each gives the replacement of `root`, or None.
+/// The combine rules that are cheap or make no instruction.
+ir::ValueId simplifyByRule(Rewriter &m, ir::ValueId root);
+/// The other combine rules.
+ir::ValueId combineByRule(Rewriter &m, ir::ValueId root);
+ir::ValueId expandByRule(Rewriter &m, ir::ValueId root);
+
+/// Sees through instructions that only move lanes. Gives None for any other.
+ir::ValueId simplifyLaneMoves(Rewriter &rewriter, ir::ValueId id);
+
+} // namespace lathe::opt
