@@ -27,6 +27,10 @@ void printStatistics(const run::Statistics &statistics) {
                << "\ninstructions: " << statistics.instructions << '\n';
   for (const auto &[name, count] : statistics.byName)
     llvm::outs() << "  " << name << ": " << count << '\n';
+  for (const auto &[kind, count] : statistics.byKind)
+    llvm::outs() << kind << ": " << count << '\n';
+  if (!statistics.byKind.empty())
+    llvm::outs() << "estimated cycles: " << statistics.cycles << '\n';
 }
 
 class Runner {

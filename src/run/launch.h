@@ -52,6 +52,9 @@ struct Statistics {
   uint64_t instructions = 0;
   /// The same, by mnemonic or IR operation.
   std::map<std::string, uint64_t> byName;
+  /// Only from the emulator: the same by kind, and the cost model's estimate, summed over waves.
+  std::map<std::string, uint64_t> byKind;
+  uint64_t cycles = 0;
 };
 
 /// What the runtime knows of a kernel, from a code object's metadata or from IR.

@@ -1,0 +1,123 @@
+// Runs a launch: work-groups one after another, and the waves of each by turns.
+#include "run/emulator.h"
+
+#include "run/emulator/wave.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace lathe::run {
+namespace {
+
+using namespace emulator;
+
+/// A wave gives way after this many instructions, in case it spins on another's store.
+constexpr uint64_t TimeSlice = 1 << 16;
+
+/// A wave that has ended no longer counts for a barrier, and its stores are complete.
+void passBarrier(Group &group, std::vector<Wave> &waves) {
+  uint64_t latest = 0;
+  for (Wave &wave : waves) {
+    if (wave.state == Wave::State::Ended)
+      for (const Queue queue : {Queue::VectorLoads, Queue::VectorStores, Queue::Lds})
+        wave.waits.waitFor(queue, 0);
+    group.stores.noteAtBarrier(wave.index, wave.waits);
+    latest = std::max(latest, wave.clock.now());
+  }
+  group.stores.passBarrier();
+  for (Wave &wave : waves) {
+    if (wave.state == Wave::State::AtBarrier) {
+      wave.state = Wave::State::Running;
+      wave.clock.stallUntil(latest);
+    }
+  }
+}
+
+llvm::Error takeTurn(Wave &wave, uint64_t &stepsLeft, uint64_t maxSteps) {
+  if (stepsLeft == 0)
+    return llvm::createStringError(
+        llvm::formatv("{0}: the group is still running after {1} instructions",
+                      wave.group.code.place(wave.programCounter), maxSteps)
+            .str());
+  uint64_t budget = std::min(stepsLeft, TimeSlice);
+  stepsLeft -= budget;
+  llvm::Error error = wave.run(budget);
+  stepsLeft += budget;
+  return error;
+}
+
+llvm::Error runGroup(Group &group, uint64_t maxSteps, Statistics &statistics) {
+  std::vector<Wave> waves;
+  waves.reserve(group.waveCount);
+  for (unsigned index = 0; index < group.waveCount; ++index)
+    waves.emplace_back(group, index);
+  const auto anyIs = [&](Wave::State state) {
+    return llvm::any_of(waves, [&](const Wave &wave) { return wave.state == state; });
+  };
+
+  uint64_t stepsLeft = maxSteps;
+  while (anyIs(Wave::State::Running)) {
+    for (Wave &wave : waves)
+      if (wave.state == Wave::State::Running)
+        if (llvm::Error error = takeTurn(wave, stepsLeft, maxSteps))
+          return llvm::createStringError(llvm::formatv("group {0},{1},{2}, wave {3}: {4}",
+                                                       group.id[0], group.id[1], group.id[2],
+                                                       wave.index, toString(std::move(error)))
+                                             .str());
+    if (!anyIs(Wave::State::Running) && anyIs(Wave::State::AtBarrier))
+      passBarrier(group, waves);
+  }
+
+  ++statistics.groups;
+  statistics.waves += waves.size();
+  for (const Wave &wave : waves)
+    statistics.cycles += wave.clock.now();
+  return llvm::Error::success();
+}
+
+llvm::Expected<Statistics> runGroups(const CodeObject &object, const LoadedKernel &kernel,
+                                     const Launch &launch, const Dispatch &dispatch,
+                                     Memory &memory) {
+  llvm::Expected<Descriptor> descriptor = readDescriptor(kernel, dispatch, memory);
+  if (!descriptor)
+    return descriptor.takeError();
+  Code code(object, memory, descriptor->vectorRegisters);
+  Statistics statistics;
+  for (uint64_t index = 0, count = launch.groupsToRun(); index < count; ++index) {
+    const Size3 id = launch.groupId(index);
+    const Size3 size = launch.sizeOfGroup(id);
+    const unsigned waveCount = llvm::divideCeil(size[0] * size[1] * size[2], WaveSize);
+    Group group{object.target,
+                *descriptor,
+                code,
+                memory,
+                id,
+                size,
+                waveCount,
+                std::vector<uint8_t>(dispatch.ldsBytes),
+                Stores(waveCount)};
+    fillWithGarbage(group.lds.data(), group.lds.size(), index << 32);
+    if (llvm::Error error = runGroup(group, launch.maxSteps, statistics))
+      return error;
+  }
+  code.addCounts(statistics);
+  return statistics;
+}
+
+} // namespace
+
+llvm::Expected<Statistics> emulate(const CodeObject &object, llvm::StringRef kernel,
+                                   const Launch &launch, Memory &memory) {
+  llvm::Expected<const LoadedKernel *> loaded = object.findKernel(kernel);
+  if (!loaded)
+    return loaded.takeError();
+  llvm::Expected<Dispatch> dispatch = prepareDispatch((*loaded)->layout, launch, memory);
+  if (!dispatch)
+    return dispatch.takeError();
+  llvm::Expected<Statistics> statistics = runGroups(object, **loaded, launch, *dispatch, memory);
+  if (!statistics)
+    return llvm::createStringError("kernel '" + kernel + "': " + toString(statistics.takeError()));
+  return statistics;
+}
+
+} // namespace lathe::run

@@ -1,0 +1,282 @@
+// Loads, stores and atomics on global, LDS, scratch and flat memory (RDNA3 ISA, chapters 8, 11,
+// 12). Each lane's address is first made flat, so that one path checks and moves the bytes.
+#include "run/emulator/atomics.h"
+#include "run/emulator/cross_lane.h"
+#include "run/emulator/wave.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstring>
+
+namespace lathe::run::emulator {
+namespace {
+
+using llvm::createStringError;
+using llvm::Error;
+using semantics::Word;
+
+/// The widest access is s_load_b512.
+using Words = std::array<uint32_t, 16>;
+
+class MemoryAccess {
+public:
+  MemoryAccess(const Operation &operation, Wave &wave)
+      : operation(operation), instruction(operation.instruction), row(*operation.row), wave(wave),
+        group(wave.group), registers(wave.registers), offset(instruction.modifiers.immediate),
+        vectorQueue(operation.writes.empty() ? Queue::VectorStores : Queue::VectorLoads) {}
+
+  Error runScalarLoad(uint64_t finishTime) {
+    const int64_t total =
+        (offset & ~3) + static_cast<int64_t>(registers.readScalar(instruction.sources[1]) & ~3U);
+    if (total < 0)
+      return createStringError("illegal instruction: its offsets add up to a negative number");
+    const uint64_t address = (registers.readScalar(instruction.sources[0]) & ~uint64_t{3}) + total;
+    const Operand &result = instruction.results[0];
+    const unsigned bytes = 4 * result.words;
+    if (const Operation *store = group.stores.findBeforeScalarLoad(address, bytes, wave.index))
+      return createStringError("hazard: the scalar cache may not see " +
+                               group.code.describe(*store));
+    Words words;
+    if (Error error = load(address, bytes, 0, words.data()))
+      return error;
+    for (unsigned word = 0; word < result.words && result.reg != reg::Null; ++word)
+      registers.scalar(result.reg + word) = words[word];
+    wave.waits.issue(Queue::ScalarLoads, operation, finishTime);
+    return Error::success();
+  }
+
+  Error runVector(uint64_t finishTime) {
+    if (row.has(flag::Atomic))
+      update = findAtomicUpdate(row.name);
+    if (row.has(flag::CrossLane))
+      runLdsPermutation(instruction, registers);
+    else
+      for (const unsigned lane : LanesOf{registers.exec()})
+        if (Error error = runLane(lane))
+          return createStringError("lane " + llvm::Twine(lane) + ": " + toString(std::move(error)));
+
+    const bool isFlat = row.format == Format::Flat;
+    if (row.format != Format::Ds)
+      wave.waits.issue(vectorQueue, operation, finishTime, !isFlat || reachedMemory);
+    if (row.format == Format::Ds || isFlat)
+      wave.waits.issue(Queue::Lds, operation, finishTime, !isFlat || reachedLds);
+    return Error::success();
+  }
+
+private:
+  uint64_t laneValue(const Operand &operand, unsigned lane, unsigned firstWord,
+                     unsigned words) const {
+    if (!operand.isRegister())
+      return 0;
+    return llvm::Make_64(words == 2 ? registers.row(operand, firstWord + 1)[lane] : 0,
+                         registers.row(operand, firstWord)[lane]);
+  }
+
+  llvm::Expected<uint64_t> scratchAddress(uint64_t vectorPart, uint64_t scalarPart) const {
+    const bool hasVector = instruction.sources[0].isRegister();
+    if (hasVector && instruction.sources[2].isRegister() &&
+        vectorPart % 4 + (scalarPart + offset) % 4 >= 4)
+      return createStringError("hazard: gfx11 loses a carry out of the low two bits when it adds a "
+                               "vector and a scalar scratch address");
+    if (hasVector && offset < 0 && offset % 4 != 0)
+      return createStringError(
+          "hazard: gfx11 mishandles a negative scratch offset that is not a multiple of 4");
+    const uint64_t sum = vectorPart + scalarPart + offset;
+    if (sum > UINT32_MAX)
+      return createStringError(
+          llvm::formatv(
+              "out of bounds: the parts of a scratch address are unsigned, and add up to {0:x}",
+              sum)
+              .str());
+    return PrivateAperture | sum;
+  }
+
+  llvm::Expected<uint64_t> flatAddress(unsigned lane) const {
+    const Operand &vector = instruction.sources[0];
+    const uint64_t vectorPart = laneValue(vector, lane, 0, vector.words);
+    if (row.format == Format::Ds)
+      return SharedAperture | llvm::Lo_32(vectorPart + offset);
+    const uint64_t scalarPart = registers.readScalar(instruction.sources[2]);
+    if (row.format == Format::Scratch)
+      return scratchAddress(vectorPart, scalarPart);
+
+    const uint64_t address = vectorPart + scalarPart + offset;
+    for (const uint64_t aperture : {SharedAperture, PrivateAperture}) {
+      if (!isInAperture(address, aperture))
+        continue;
+      if (row.format == Format::Global)
+        return createStringError("out of bounds: a global instruction cannot reach LDS or scratch");
+      if (!isInAperture(vectorPart, aperture))
+        return createStringError(
+            "hazard: only the offset brings the flat address into its aperture");
+    }
+    return address;
+  }
+
+  /// Null if the bytes are not all there.
+  uint8_t *find(uint64_t address, unsigned bytes, unsigned lane, Access access) const {
+    const uint64_t start = llvm::Lo_32(address);
+    if (row.format != Format::Smem && isInAperture(address, SharedAperture))
+      return start + bytes <= group.lds.size() ? &group.lds[start] : nullptr;
+    const uint64_t scratchBytes = group.descriptor.scratchBytes;
+    if (row.format != Format::Smem && isInAperture(address, PrivateAperture))
+      return start + bytes <= scratchBytes ? &wave.scratch[lane * scratchBytes + start] : nullptr;
+    return group.memory.find(address, bytes, access);
+  }
+
+  Error fault(uint64_t address, unsigned bytes, Access access) const {
+    const bool isLds = isInAperture(address, SharedAperture);
+    if (!isLds && !isInAperture(address, PrivateAperture))
+      return createStringError(group.memory.describeFault(address, bytes, access));
+    return createStringError(
+        llvm::formatv("out of bounds: {0} of {1} bytes at offset {2} of {3}, which has {4} bytes",
+                      access == Access::Read ? "read" : "write", bytes,
+                      static_cast<int32_t>(address), isLds ? "LDS" : "scratch",
+                      isLds ? group.lds.size() : group.descriptor.scratchBytes)
+            .str());
+  }
+
+  /// Compilers widen an aligned load to a word or to the next power of two, which cannot fault on a
+  /// GPU. What lies past the end is garbage.
+  Error load(uint64_t address, unsigned bytes, unsigned lane, void *data) const {
+    if (const uint8_t *source = find(address, bytes, lane, Access::Read)) {
+      std::memcpy(data, source, bytes);
+      return Error::success();
+    }
+    const bool isScalar = row.format == Format::Smem;
+    const unsigned fewest = isScalar && bytes == 4 ? 1
+                            : isScalar             ? bytes / 2 + 1
+                            : bytes == 4           ? 3
+                                                   : bytes;
+    for (unsigned part = bytes - 1; part >= fewest && address % std::min(bytes, 16U) == 0; --part) {
+      if (const uint8_t *source = find(address, part, lane, Access::Read)) {
+        fillWithGarbage(data, bytes, address);
+        std::memcpy(data, source, part);
+        return Error::success();
+      }
+    }
+    return fault(address, bytes, Access::Read);
+  }
+
+  Error store(uint64_t address, unsigned bytes, unsigned lane, const void *data) const {
+    uint8_t *target = find(address, bytes, lane, Access::Write);
+    if (target == nullptr)
+      return fault(address, bytes, Access::Write);
+    std::memcpy(target, data, bytes);
+    const bool isLds = isInAperture(address, SharedAperture);
+    if (isLds ? group.waveCount > 1 : !isInAperture(address, PrivateAperture)) {
+      const Queue queue = isLds ? Queue::Lds : vectorQueue;
+      group.stores.record(address, bytes, wave.index, operation, queue,
+                          wave.waits.issued(queue) + 1);
+    }
+    return Error::success();
+  }
+
+  Error checkOrder(uint64_t address, unsigned bytes) {
+    const bool isLds = isInAperture(address, SharedAperture);
+    (isLds ? reachedLds : reachedMemory) = true;
+    // Waves on one compute unit share a vector cache, which keeps their accesses in order.
+    if (!group.stores.hasUnfinished() || (!isLds && !group.descriptor.usesWorkGroupProcessor))
+      return Error::success();
+    if (const Operation *earlier = group.stores.findUnfinished(address, bytes, wave.index))
+      return createStringError(
+          "missing wait: another wave reached the barrier without waiting for " +
+          group.code.describe(*earlier));
+    return Error::success();
+  }
+
+  /// Fills the result's registers from `firstWord` on.
+  Error loadLane(uint64_t address, unsigned bytes, unsigned lane, unsigned firstWord) {
+    Words words;
+    words[0] = 0;
+    if (Error error = load(address, bytes, lane, words.data()))
+      return error;
+    const Operand &result = instruction.results[0];
+    if (row.has(flag::SignExtends))
+      words[0] = llvm::SignExtend32(words[0], 8 * bytes);
+    if (row.has(flag::KeepsDestination)) {
+      const uint32_t old = registers.row(result)[lane];
+      words[0] = row.has(flag::HighHalf) ? words[0] << 16 | (old & 0xffff)
+                                         : (old & ~0xffffU) | (words[0] & 0xffff);
+    }
+    for (unsigned word = 0; 4 * word < bytes; ++word)
+      registers.row(result, firstWord + word)[lane] = words[word];
+    return Error::success();
+  }
+
+  Error storeLane(uint64_t address, unsigned bytes, unsigned lane, const Operand &data) {
+    Words words;
+    for (unsigned word = 0; word < data.words; ++word)
+      words[word] = registers.row(data, word)[lane] >> (row.has(flag::HighHalf) ? 16 : 0);
+    return store(address, bytes, lane, words.data());
+  }
+
+  Error updateLane(uint64_t address, unsigned bytes, unsigned lane) {
+    if (address % bytes != 0)
+      return createStringError(llvm::formatv("an atomic of {0} bytes is not aligned", bytes).str());
+    const unsigned words = bytes / 4;
+    const Operand &data = instruction.sources[1];
+    uint64_t old = 0;
+    if (Error error = load(address, bytes, lane, &old))
+      return error;
+    const uint64_t comparand = row.format == Format::Ds
+                                   ? laneValue(instruction.sources[2], lane, 0, words)
+                                   : laneValue(data, lane, data.words - words, words);
+    const Word updated = update({old, 8 * bytes}, {laneValue(data, lane, 0, words), 8 * bytes},
+                                {comparand, 8 * bytes});
+    for (unsigned word = 0; word < instruction.results[0].words; ++word)
+      registers.row(instruction.results[0], word)[lane] = old >> 32 * word;
+    return store(address, bytes, lane, &updated.bits);
+  }
+
+  /// `part` is 1 for the second address of an LDS instruction that has two.
+  Error runPart(uint64_t address, unsigned bytes, unsigned lane, unsigned part) {
+    if (Error error = checkOrder(address, bytes))
+      return error;
+    if (row.has(flag::Atomic))
+      return updateLane(address, bytes, lane);
+    return row.has(flag::Load) ? loadLane(address, bytes, lane, part * bytes / 4)
+                               : storeLane(address, bytes, lane, instruction.sources[1 + part]);
+  }
+
+  Error runLane(unsigned lane) {
+    const unsigned bytes = bitsOf(row.resultCount() > 0 ? row.results[0] : row.sources[1]) / 8;
+    if (!row.has(flag::TwoAddresses)) {
+      llvm::Expected<uint64_t> address = flatAddress(lane);
+      return address ? runPart(*address, bytes, lane, 0) : address.takeError();
+    }
+    const unsigned partBytes = row.has(flag::Load) ? bytes / 2 : bytes;
+    const unsigned step = row.has(flag::Stride64) ? 64 * partBytes : partBytes;
+    const uint32_t base = registers.row(instruction.sources[0])[lane];
+    for (unsigned part = 0; part < 2; ++part) {
+      const uint32_t address = base + (offset >> 8 * part & 255) * step;
+      if (Error error = runPart(SharedAperture | address, partBytes, lane, part))
+        return error;
+    }
+    return Error::success();
+  }
+
+  const Operation &operation;
+  const Instruction &instruction;
+  const isa::gcn::OpcodeInfo &row;
+  Wave &wave;
+  Group &group;
+  Registers &registers;
+  int64_t offset;
+  Queue vectorQueue;
+  AtomicUpdate update = nullptr;
+  bool reachedLds = false;
+  bool reachedMemory = false;
+};
+
+} // namespace
+
+Error runMemoryAccess(const Operation &operation, Wave &wave, uint64_t finishTime) {
+  if (operation.row->format == Format::Image)
+    return createStringError("image instructions are not emulated");
+  MemoryAccess access(operation, wave);
+  return operation.kind == Kind::ScalarMemory ? access.runScalarLoad(finishTime)
+                                              : access.runVector(finishTime);
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,14 @@
+// Arithmetic: instructions that touch nothing but registers. Each function gives an error for an
+// instruction or a modifier that it does not know.
+#pragma once
+
+#include "run/emulator/registers.h"
+
+namespace lathe::run::emulator {
+
+llvm::Error runScalarAlu(const Instruction &instruction, Registers &registers);
+/// `mode` is the low byte of the MODE register.
+llvm::Error runVectorAlu(const Operation &operation, Registers &registers, uint8_t mode);
+llvm::Error runMatrix(const Instruction &instruction, Registers &registers);
+
+} // namespace lathe::run::emulator

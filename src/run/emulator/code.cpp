@@ -1,0 +1,59 @@
+#include "run/emulator/code.h"
+
+#include "run/emulator/legality.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace lathe::run::emulator {
+
+Code::Code(const CodeObject &object, Memory &memory, unsigned vectorRegisters)
+    : object(object),
+      bytes(memory.find(object.codeAddress, object.codeBytes, Access::Read), object.codeBytes),
+      vectorRegisters(vectorRegisters), byWord(object.codeBytes / 4) {}
+
+llvm::Expected<Operation *> Code::decode(uint64_t address) {
+  const uint64_t offset = address - object.codeAddress;
+  if (offset % 4 != 0 || offset / 4 >= byWord.size())
+    return llvm::createStringError(
+        llvm::formatv("the program counter, {0:x}, is outside the code", address).str());
+  llvm::Expected<isa::gcn::Decoded> decoded =
+      isa::gcn::decode(bytes.drop_front(offset), object.target);
+  if (!decoded)
+    return llvm::createStringError(place(address) + ": " + toString(decoded.takeError()));
+
+  Operation &operation = operations.emplace_back(makeOperation(*decoded, address));
+  if (llvm::Error error = checkLegality(operation, object.target, vectorRegisters))
+    return llvm::createStringError(describe(operation) + ": " + toString(std::move(error)));
+  return byWord[offset / 4] = &operation;
+}
+
+std::string Code::place(uint64_t address) const {
+  const auto after = llvm::partition_point(
+      object.functions, [&](const auto &function) { return function.address <= address; });
+  if (after == object.functions.begin())
+    return llvm::formatv("{0:x}", address - object.base);
+  return llvm::formatv("{0}+{1:x}", after[-1].name, address - after[-1].address);
+}
+
+std::string Code::describe(const Operation &operation) const {
+  return "'" + operation.text(object.target) + "' at " + place(operation.address);
+}
+
+void Code::addCounts(Statistics &statistics) const {
+  const auto dualName = [](const Instruction &half) {
+    return std::string(info(half.opcode).name).replace(0, 1, "v_dual");
+  };
+  for (const Operation &operation : operations) {
+    statistics.instructions += operation.timesRun;
+    statistics.byKind[KindNames[static_cast<unsigned>(operation.kind)]] += operation.timesRun;
+    if (operation.second) {
+      statistics.byName[dualName(operation.instruction)] += operation.timesRun;
+      statistics.byName[dualName(*operation.second)] += operation.timesRun;
+    } else {
+      statistics.byName[operation.row->name] += operation.timesRun;
+    }
+  }
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,162 @@
+#include "run/emulator/cross_lane.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace lathe::run::emulator {
+namespace {
+
+using enum Opcode;
+namespace dpp = isa::gcn::dpp;
+
+constexpr unsigned RowLanes = 16;
+
+/// Counted within the row (RDNA3 ISA 7.7.1). It may lie outside.
+unsigned dppSource(unsigned control, unsigned lane) {
+  if (control < dpp::RowShiftLeft)
+    return (lane & ~3U) | (control >> 2 * (lane & 3) & 3);
+  const unsigned amount = control % RowLanes;
+  switch (control - amount) {
+  case dpp::RowShiftLeft:
+    return lane + amount;
+  case dpp::RowShiftRight:
+    return lane - amount;
+  case dpp::RowRotateRight:
+    return (lane - amount) % RowLanes;
+  case dpp::RowShare:
+    return amount;
+  case dpp::RowXor:
+    return lane ^ amount;
+  default:
+    return lane ^ (control == dpp::RowMirror ? 15 : 7);
+  }
+}
+
+/// `sourceOf` gives the lane that each reads, or a number past the wave for none.
+template <class SourceOf>
+LaneMask gather(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &values,
+                SourceOf sourceOf) {
+  const Column old = values;
+  LaneMask written = active;
+  for (const unsigned lane : LanesOf{active}) {
+    const unsigned source = sourceOf(lane);
+    const bool isValid = source < WaveSize && (modifiers.fetchInactive || hasLane(active, source));
+    values[lane] = isValid ? old[source] : 0;
+    if (!isValid && !modifiers.boundControl)
+      written &= ~(LaneMask{1} << lane);
+  }
+  return written;
+}
+
+void permuteRows(const Instruction &instruction, Registers &registers) {
+  const uint64_t selectors = llvm::Make_64(registers.readScalar(instruction.sources[2]),
+                                           registers.readScalar(instruction.sources[1]));
+  const unsigned otherRow = instruction.opcode == v_permlanex16_b32 ? RowLanes : 0;
+  Column values;
+  registers.read(instruction.sources[0], OperandType::I32, values);
+  const LaneMask written =
+      gather(instruction.modifiers, registers.exec(), values, [&](unsigned lane) {
+        return ((lane & RowLanes) ^ otherRow) | (selectors >> 4 * (lane % RowLanes) & 15);
+      });
+  registers.write(instruction.results[0], OperandType::I32, values, written);
+}
+
+void countBitsBelow(const Instruction &instruction, Registers &registers) {
+  Column masks, sums;
+  registers.read(instruction.sources[0], OperandType::I32, masks);
+  registers.read(instruction.sources[1], OperandType::I32, sums);
+  if (instruction.opcode == v_mbcnt_lo_u32_b32)
+    for (unsigned lane = 0; lane < WaveSize; ++lane)
+      sums[lane] += llvm::popcount(masks[lane] & llvm::maskTrailingOnes<uint64_t>(lane));
+  registers.write(instruction.results[0], OperandType::I32, sums, registers.exec());
+}
+
+void swapRegisters(const Instruction &instruction, Registers &registers) {
+  const OperandType type = info(instruction.opcode).results[0];
+  Column first, second;
+  registers.read(instruction.results[0], type, first);
+  registers.read(instruction.sources[0], type, second);
+  registers.write(instruction.results[0], type, second, registers.exec());
+  registers.write(instruction.sources[0], type, first, registers.exec());
+}
+
+/// RDNA3 ISA 16.15, DS_SWIZZLE_B32.
+unsigned swizzleSource(unsigned pattern, unsigned lane) {
+  const unsigned mask = pattern & 31;
+  const unsigned middle = pattern >> 5 & 31;
+  if (pattern >= 0xe000)
+    return llvm::reverseBits(lane) >> 27 >> llvm::popcount(mask) | (lane & mask);
+  if (pattern >= 0xc000)
+    return (lane & mask) | (((pattern & 0x400) != 0 ? lane - middle : lane + middle) & ~mask);
+  if (pattern >= 0x8000)
+    return (lane & ~3U) | (pattern >> 2 * (lane & 3) & 3);
+  return ((lane & mask) | middle) ^ (pattern >> 10);
+}
+
+} // namespace
+
+LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &values) {
+  LaneMask written = gather(modifiers, active, values, [&](unsigned lane) {
+    const unsigned source = dppSource(modifiers.dppControl, lane % RowLanes);
+    return source < RowLanes ? (lane & RowLanes) | source : WaveSize;
+  });
+  for (const unsigned lane : LanesOf{written})
+    if (!hasLane(modifiers.rowMask, lane / RowLanes) || !hasLane(modifiers.bankMask, lane / 4 % 4))
+      written &= ~(LaneMask{1} << lane);
+  return written;
+}
+
+bool runVectorMove(const Instruction &instruction, Registers &registers) {
+  const Operand &result = instruction.results[0];
+  const Operand &source = instruction.sources[0];
+  const auto namedLane = [&] { return registers.readScalar(instruction.sources[1]) % WaveSize; };
+  switch (instruction.opcode) {
+  case v_nop:
+    return true;
+  case v_readfirstlane_b32:
+    registers.writeScalar(result,
+                          registers.row(source)[llvm::countr_zero(registers.exec()) % WaveSize]);
+    return true;
+  case v_readlane_b32:
+    registers.writeScalar(result, registers.row(source)[namedLane()]);
+    return true;
+  case v_writelane_b32:
+    registers.row(result)[namedLane()] = registers.readScalar(source);
+    return true;
+  case v_permlane16_b32:
+  case v_permlanex16_b32:
+    permuteRows(instruction, registers);
+    return true;
+  case v_mbcnt_lo_u32_b32:
+  case v_mbcnt_hi_u32_b32:
+    if (instruction.modifiers.dpp)
+      return false;
+    countBitsBelow(instruction, registers);
+    return true;
+  case v_swap_b16:
+  case v_swap_b32:
+    swapRegisters(instruction, registers);
+    return true;
+  default:
+    return false;
+  }
+}
+
+void runLdsPermutation(const Instruction &instruction, Registers &registers) {
+  const LaneMask active = registers.exec();
+  const unsigned offset = instruction.modifiers.immediate;
+  const bool isSwizzle = instruction.opcode == ds_swizzle_b32;
+  const Row &addresses = registers.row(instruction.sources[0]);
+  const Row &data = registers.row(instruction.sources[isSwizzle ? 0 : 1]);
+  Column results{};
+  for (const unsigned lane : LanesOf{active}) {
+    const unsigned other =
+        (isSwizzle ? swizzleSource(offset, lane) : (addresses[lane] + offset) / 4) % WaveSize;
+    if (instruction.opcode == ds_permute_b32)
+      results[other] = data[lane];
+    else if (hasLane(active, other))
+      results[lane] = data[other];
+  }
+  registers.write(instruction.results[0], OperandType::I32, results, active);
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,30 @@
+// What the command processor reads from a kernel descriptor (AMDGPUUsage, "Kernel Descriptor"). The
+// layout is stated here a second time on purpose, so that it checks the one that the compiler
+// writes.
+#pragma once
+
+#include "run/code_object.h"
+
+namespace lathe::run::emulator {
+
+struct Descriptor {
+  uint64_t entry = 0;
+  /// For each work-item.
+  uint32_t scratchBytes = 0;
+  unsigned vectorRegisters = 0;
+  /// The low byte of the MODE register.
+  uint8_t floatMode = 0;
+  /// The waves of a group may run on two compute units, each with its own vector cache.
+  bool usesWorkGroupProcessor = false;
+
+  /// The first scalar registers. Those that the descriptor counts but does not fill have no value.
+  std::vector<std::optional<uint32_t>> userRegisters;
+  std::array<bool, 3> hasGroupId{};
+  bool hasGroupInfo = false;
+  unsigned lastWorkItemAxis = 0;
+};
+
+llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const Dispatch &dispatch,
+                                          Memory &memory);
+
+} // namespace lathe::run::emulator

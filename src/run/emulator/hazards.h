@@ -1,0 +1,50 @@
+// Sequences of instructions that gfx11 gets wrong in wave32. docs/emulator.md lists them.
+#pragma once
+
+#include "run/emulator/operation.h"
+
+namespace lathe::run::emulator {
+
+class Hazards {
+public:
+  struct Hazard {
+    /// Completes "hazard: ...", and is followed by the earlier instruction.
+    const char *cause;
+    const Operation *earlier;
+  };
+
+  explicit Hazards(const isa::Target &target)
+      : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {}
+
+  /// Takes each instruction that the wave issues, in order.
+  std::optional<Hazard> issue(const Operation &operation);
+
+private:
+  std::optional<Hazard> checkVectorAlu(const Operation &operation) const;
+  std::optional<Hazard> checkClause(const Operation &operation);
+  std::optional<Hazard> checkRelease(const Operation &operation);
+  void remember(const Operation &operation);
+
+  struct Transcendental {
+    const Operation *operation = nullptr;
+    /// The value of `vectorCount` just after it.
+    uint64_t position = 0;
+  };
+
+  bool hasTransUseHazard;
+  uint64_t vectorCount = 0;
+  /// The last two, since two more after one end its hazard.
+  std::array<Transcendental, 2> transcendentals;
+  const Operation *previous = nullptr;
+  const Operation *lastVector = nullptr;
+  /// The last vector instruction other than v_nop.
+  const Operation *lastWorkingVector = nullptr;
+  const Operation *clauseLeader = nullptr;
+  unsigned clauseRemaining = 0;
+  const Operation *release = nullptr;
+};
+
+/// Whether it is the message that gives back the wave's vector registers.
+bool releasesVectorRegisters(const Instruction &instruction);
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,13 @@
+// What can be encoded, but is wrong whatever the state of the wave.
+#pragma once
+
+#include "run/emulator/operation.h"
+
+namespace lathe::run::emulator {
+
+/// `vectorRegisters` is how many the kernel has. Once this passes, each operand lies inside the
+/// register files.
+llvm::Error checkLegality(const Operation &operation, const isa::Target &target,
+                          unsigned vectorRegisters);
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,109 @@
+#include "run/emulator/operation.h"
+
+#include "isa/gcn/print.h"
+#include "run/emulator/clock.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace lathe::run::emulator {
+namespace {
+
+using enum Opcode;
+using isa::gcn::info;
+
+Kind kindOf(Opcode opcode) {
+  const isa::gcn::OpcodeInfo &row = info(opcode);
+  if (row.has(flag::Branch | flag::Jumps))
+    return Kind::Branch;
+  if (llvm::is_contained({s_waitcnt, s_waitcnt_vscnt, s_waitcnt_depctr, s_nop, s_delay_alu,
+                          s_clause, s_set_inst_prefetch_distance},
+                         opcode))
+    return Kind::Wait;
+  if (row.isScalarAlu())
+    return Kind::ScalarAlu;
+  if (row.isVectorAlu())
+    return row.has(flag::Matrix) ? Kind::Matrix : Kind::VectorAlu;
+  if (row.format == Format::Ds)
+    return Kind::Lds;
+  if (!row.accessesMemory())
+    return Kind::Other;
+  return row.format == Format::Smem ? Kind::ScalarMemory : Kind::VectorMemory;
+}
+
+void addRegisters(RegisterList &list, const Operand &operand) {
+  const bool isConstant = operand.reg == reg::Null ||
+                          (operand.reg >= reg::SharedBase && operand.reg <= reg::PrivateLimit);
+  if (!operand.isRegister() || isConstant)
+    return;
+  for (unsigned word = 0; word < operand.words; ++word)
+    list.push_back(operand.reg + word);
+}
+
+void listRegisters(const Instruction &instruction, Operation &operation) {
+  const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  for (const Operand &source : instruction.sources)
+    addRegisters(operation.reads, source);
+  for (const Operand &result : instruction.results)
+    addRegisters(operation.writes, result);
+  if (row.has(flag::KeepsDestination) && !row.accessesMemory())
+    addRegisters(operation.reads, instruction.results[0]);
+  if (row.has(flag::WritesSource))
+    addRegisters(operation.writes, instruction.sources[0]);
+
+  if (row.has(flag::ReadsScc))
+    operation.reads.push_back(reg::Scc);
+  if (row.has(flag::ReadsM0))
+    operation.reads.push_back(reg::M0);
+  if (instruction.opcode == s_cbranch_vccz || instruction.opcode == s_cbranch_vccnz)
+    operation.reads.push_back(reg::Vcc);
+  if (row.format >= Format::Vop2 || row.has(flag::WritesExec) ||
+      instruction.opcode == s_cbranch_execz || instruction.opcode == s_cbranch_execnz)
+    operation.reads.push_back(reg::Exec);
+  if (row.has(flag::WritesScc))
+    operation.writes.push_back(reg::Scc);
+  if (row.has(flag::WritesExec))
+    operation.writes.push_back(reg::Exec);
+}
+
+/// An instruction on signed 64-bit integers sign-extends its literal.
+void extendLiteral(Instruction &instruction) {
+  const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  if (!llvm::StringRef(row.name).contains("_i64"))
+    return;
+  for (auto [source, type] : llvm::zip(instruction.sources, row.sources))
+    if (source.kind == Operand::Kind::Literal && type == OperandType::I64)
+      source.value = llvm::SignExtend64<32>(source.value);
+}
+
+} // namespace
+
+Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address) {
+  const Opcode opcode = decoded.instruction.opcode;
+  Operation operation{decoded, &info(opcode), address, kindOf(opcode)};
+  operation.timing = timingOf(operation);
+  extendLiteral(operation.instruction);
+  listRegisters(decoded.instruction, operation);
+  if (decoded.second)
+    listRegisters(*decoded.second, operation);
+  return operation;
+}
+
+std::string Operation::text(const isa::Target &target) const {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  if (second)
+    printPair(out, instruction, *second);
+  else
+    print(out, instruction, target);
+  return result;
+}
+
+std::string registerName(unsigned number) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  isa::gcn::printRegisters(out, number, 1);
+  return name;
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,63 @@
+// A decoded instruction, with what running, checking and timing it need worked out once.
+#pragma once
+
+#include "isa/gcn/decode.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace lathe::run::emulator {
+
+using isa::gcn::Format;
+using isa::gcn::Instruction;
+using isa::gcn::Opcode;
+using isa::gcn::Operand;
+using isa::gcn::OperandType;
+namespace flag = isa::gcn::flag;
+namespace reg = isa::gcn::reg;
+
+/// Scalar, special and vector registers, by their number in a source field.
+constexpr unsigned RegisterCount = 512;
+using RegisterList = llvm::SmallVector<uint16_t, 8>;
+
+/// The part of the hardware that an instruction keeps busy.
+enum class Kind : uint8_t {
+  ScalarAlu,
+  VectorAlu,
+  Matrix,
+  ScalarMemory,
+  VectorMemory,
+  Lds,
+  Branch,
+  Wait,
+  Other
+};
+constexpr const char *KindNames[] = {"scalar ALU",    "vector ALU",    "matrix",
+                                     "scalar memory", "vector memory", "LDS",
+                                     "branch",        "wait or hint",  "other"};
+
+/// In cycles.
+struct Timing {
+  /// Until the wave can issue again.
+  uint16_t issue = 1;
+  /// Until the result is there.
+  uint16_t latency = 1;
+};
+
+struct Operation : isa::gcn::Decoded {
+  const isa::gcn::OpcodeInfo *row = nullptr;
+  uint64_t address = 0;
+  Kind kind = Kind::Other;
+  Timing timing;
+  /// Of both halves of a pair, implied ones included.
+  RegisterList reads;
+  RegisterList writes;
+  uint64_t timesRun = 0;
+
+  std::string text(const isa::Target &target) const;
+};
+
+Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address);
+
+std::string registerName(unsigned number);
+
+} // namespace lathe::run::emulator

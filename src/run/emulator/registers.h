@@ -1,0 +1,62 @@
+// A wave's registers, and reading and writing them as operands.
+#pragma once
+
+#include "run/emulator/operation.h"
+
+#include <llvm/ADT/bit.h>
+
+namespace lathe::run::emulator {
+
+constexpr unsigned WaveSize = 32;
+using LaneMask = uint32_t;
+constexpr LaneMask AllLanes = ~LaneMask{0};
+
+/// One vector register.
+using Row = std::array<uint32_t, WaveSize>;
+/// An operand of at most 64 bits, as each lane sees it.
+using Column = std::array<uint64_t, WaveSize>;
+
+/// The lanes of a mask, lowest first, for a range-based loop.
+struct LanesOf {
+  LaneMask mask;
+
+  LanesOf begin() const { return *this; }
+  static LanesOf end() { return {0}; }
+  unsigned operator*() const { return llvm::countr_zero(mask); }
+  void operator++() { mask &= mask - 1; }
+  bool operator==(const LanesOf &) const = default;
+};
+
+constexpr bool hasLane(LaneMask mask, unsigned lane) {
+  return (mask >> lane & 1) != 0;
+}
+
+/// The same bytes in every run, with no pattern that a wrong program could get away with.
+void fillWithGarbage(void *start, size_t bytes, uint64_t seed);
+
+class Registers {
+public:
+  /// All start as garbage.
+  Registers(unsigned vectorCount, uint64_t seed);
+
+  uint32_t &scalar(unsigned number) { return scalars[number]; }
+  LaneMask exec() const { return scalars[reg::Exec]; }
+  bool scc() const { return scalars[reg::Scc] != 0; }
+  Row &row(const Operand &operand, unsigned word = 0) {
+    return vectors[operand.reg - reg::FirstVector + word];
+  }
+
+  /// A constant, or one or two scalar registers. An absent operand is 0.
+  uint64_t readScalar(const Operand &operand) const;
+  void writeScalar(const Operand &operand, uint64_t value);
+
+  /// Picks the half of a 16-bit operand, and applies no other modifier.
+  void read(const Operand &operand, OperandType type, Column &values) const;
+  void write(const Operand &operand, OperandType type, const Column &values, LaneMask lanes);
+
+private:
+  std::array<uint32_t, reg::FirstVector> scalars;
+  std::vector<Row> vectors;
+};
+
+} // namespace lathe::run::emulator

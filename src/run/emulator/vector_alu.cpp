@@ -1,0 +1,152 @@
+// Runs the vector meanings of src/isa on a wave's registers. The opcode is dispatched once for the
+// wave, and its meaning is inlined into a loop over the active lanes.
+#include "isa/gcn/meaning.h"
+#include "run/emulator/alu.h"
+#include "run/emulator/cross_lane.h"
+#include "semantics/word_domain.h"
+
+namespace lathe::run::emulator {
+namespace {
+
+using isa::gcn::FloatMode;
+using isa::gcn::LaneInputs;
+using semantics::Word;
+
+/// One instruction between reading its sources and writing its results.
+class Computation {
+public:
+  Computation(const Instruction &instruction, Registers &registers, FloatMode mode)
+      : instruction(instruction), row(info(instruction.opcode)), registers(registers), mode(mode),
+        lanes(registers.exec()) {}
+
+  /// Whether the instruction has a meaning.
+  bool compute() {
+    readSources();
+    if (row.format == Format::Vop3p)
+      return computeLaneByLane();
+    if (instruction.modifiers.clamp && !isFloat(row.results[0]) && !row.has(flag::Saturates))
+      return false;
+    modifySources();
+    const bool isKnown = isa::gcn::visitVectorMeaning<Word>(
+        instruction.opcode, instruction.modifiers.clamp,
+        [&](auto meaning) { hasOnlyWords ? apply<32>(meaning) : apply<0>(meaning); });
+    if (isKnown)
+      modifyResults();
+    return isKnown;
+  }
+
+  void write() const {
+    for (unsigned index = 0; index < 2; ++index)
+      if (row.results[index] == OperandType::Mask)
+        registers.writeScalar(instruction.results[index], resultBits);
+      else if (row.results[index] != OperandType::None)
+        registers.write(instruction.results[index], row.results[index], results, lanes);
+  }
+
+private:
+  void readSources() {
+    for (unsigned index = 0; index < 4 && row.sources[index] != OperandType::None; ++index) {
+      const OperandType type = row.sources[index];
+      if (type == OperandType::Mask) {
+        sourceBits = registers.readScalar(instruction.sources[index]);
+        continue;
+      }
+      registers.read(instruction.sources[index], type, sources[index]);
+      widths[index] = bitsOf(type);
+      hasOnlyWords &= widths[index] == 32;
+      sourceCount = index + 1;
+    }
+    if (instruction.modifiers.dpp)
+      lanes = applyDpp(instruction.modifiers, lanes, sources[0]);
+  }
+
+  void modifySources() {
+    for (unsigned index = 0; index < sourceCount; ++index) {
+      if (!row.takesSignModifiers(index))
+        continue;
+      const isa::gcn::SourceModifiers modifiers = sourceModifiers(instruction, index, mode);
+      if (modifiers.any())
+        for (const unsigned lane : LanesOf{lanes})
+          sources[index][lane] =
+              modifySource(Word{sources[index][lane], widths[index]}, modifiers).bits;
+    }
+  }
+
+  void modifyResults() {
+    const isa::gcn::ResultModifiers modifiers =
+        resultModifiers(instruction.modifiers, row.results[0], mode);
+    if (modifiers.any())
+      for (const unsigned lane : LanesOf{lanes})
+        results[lane] = modifyResult(Word{results[lane], bitsOf(row.results[0])}, modifiers).bits;
+  }
+
+  /// A `Width` other than 0 is that of every source, which lets the compiler drop the masking.
+  template <unsigned Width> LATHE_INLINE LaneInputs<Word> inputsOf(unsigned lane) const {
+    const auto source = [&](unsigned index) {
+      return Word{index < sourceCount ? sources[index][lane] : 0,
+                  Width != 0 ? Width : widths[index]};
+    };
+    return {source(0), source(1), source(2), hasLane(sourceBits, lane)};
+  }
+
+  template <unsigned Width, class Meaning> [[gnu::noinline]] void apply(Meaning meaning) {
+    LaneMask bits = 0;
+    for (const unsigned lane : LanesOf{lanes}) {
+      const auto out = meaning(inputsOf<Width>(lane));
+      results[lane] = out.value.bits;
+      bits |= LaneMask{out.bit} << lane;
+    }
+    resultBits = bits;
+  }
+
+  bool computeLaneByLane() {
+    const Row &destination = registers.row(instruction.results[0]);
+    for (const unsigned lane : LanesOf{lanes}) {
+      LaneInputs<Word> in = inputsOf<32>(lane);
+      in.destination = {destination[lane], 32};
+      const auto out = evaluate(instruction, in, mode);
+      if (!out)
+        return false;
+      results[lane] = out->value.bits;
+    }
+    return true;
+  }
+
+  const Instruction &instruction;
+  const isa::gcn::OpcodeInfo &row;
+  Registers &registers;
+  FloatMode mode;
+  LaneMask lanes;
+
+  std::array<Column, 3> sources;
+  std::array<unsigned, 3> widths = {32, 32, 32};
+  unsigned sourceCount = 0;
+  bool hasOnlyWords = true;
+  LaneMask sourceBits = 0;
+  Column results;
+  LaneMask resultBits = 0;
+};
+
+} // namespace
+
+llvm::Error runVectorAlu(const Operation &operation, Registers &registers, uint8_t mode) {
+  if (runVectorMove(operation.instruction, registers))
+    return llvm::Error::success();
+  if ((mode & 15) != 0)
+    return llvm::createStringError("rounding other than to nearest even is not emulated");
+  const FloatMode floatMode{static_cast<FloatMode::Denormals>(mode >> 4 & 3),
+                            static_cast<FloatMode::Denormals>(mode >> 6)};
+
+  Computation first(operation.instruction, registers, floatMode);
+  if (!first.compute())
+    return llvm::createStringError("it is not emulated");
+  if (operation.second) {
+    Computation second(*operation.second, registers, floatMode);
+    second.compute();
+    second.write();
+  }
+  first.write();
+  return llvm::Error::success();
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,79 @@
+#include "run/emulator/waits.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace lathe::run::emulator {
+namespace {
+
+/// A wave stalls rather than let a counter pass this.
+constexpr unsigned MaxPending = 63;
+constexpr const char *CounterNames[QueueCount] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"};
+
+bool samples(const Operation &operation) {
+  return operation.row->format == Format::Image && operation.instruction.sources[3].isRegister();
+}
+
+/// Whether `later` is sure to write its result after `earlier` has.
+bool writesInOrder(const Operation &earlier, Queue queue, const Operation &later) {
+  if (queue == Queue::Lds)
+    return later.kind == Kind::Lds;
+  return queue == Queue::VectorLoads && later.kind == Kind::VectorMemory &&
+         later.row->format != Format::Flat && samples(earlier) == samples(later);
+}
+
+} // namespace
+
+std::optional<Waits::Conflict> Waits::findLoadOf(unsigned number, const Operation *writer) const {
+  for (auto [index, state] : llvm::enumerate(queues))
+    for (const Entry &entry : state.pending)
+      if (entry.deliversData && llvm::is_contained(entry.operation->writes, number) &&
+          (writer == nullptr ||
+           !writesInOrder(*entry.operation, static_cast<Queue>(index), *writer)))
+        return Conflict{number, writer != nullptr, entry.operation, CounterNames[index]};
+  return std::nullopt;
+}
+
+std::optional<Waits::Conflict> Waits::findConflict(const Operation &operation) const {
+  for (const unsigned number : operation.reads)
+    if (loads[number] != 0)
+      return findLoadOf(number, nullptr);
+  for (const unsigned number : operation.writes)
+    if (loads[number] != 0)
+      if (const std::optional<Conflict> conflict = findLoadOf(number, &operation))
+        return conflict;
+  return std::nullopt;
+}
+
+void Waits::issue(Queue queue, const Operation &operation, uint64_t finishTime, bool deliversData) {
+  // A scalar load without a register would be the only way for that queue to grow without bound.
+  if (queue != Queue::ScalarLoads)
+    waitFor(queue, MaxPending - 1);
+  else if (operation.writes.empty())
+    return;
+  of(queue).pending.push_back({&operation, finishTime, deliversData});
+  for (const unsigned number : operation.writes)
+    loads[number] += deliversData;
+}
+
+uint64_t Waits::waitFor(Queue queue, unsigned allowed) {
+  State &state = of(queue);
+  if (queue == Queue::ScalarLoads && allowed != 0)
+    return 0;
+  uint64_t time = 0;
+  for (; state.pending.size() > allowed; state.pending.pop_front(), ++state.finished) {
+    const Entry &entry = state.pending.front();
+    time = std::max(time, entry.finishTime);
+    for (const unsigned number : entry.operation->writes)
+      loads[number] -= entry.deliversData;
+  }
+  return time;
+}
+
+const Operation *Waits::findPendingScratchStore() const {
+  for (const Entry &entry : of(Queue::VectorStores).pending)
+    if (entry.operation->row->format == Format::Scratch)
+      return entry.operation;
+  return nullptr;
+}
+
+} // namespace lathe::run::emulator

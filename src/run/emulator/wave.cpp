@@ -1,0 +1,133 @@
+// A wave's start, and its loop: fetch, check, execute.
+#include "run/emulator/wave.h"
+
+#include "run/emulator/alu.h"
+#include "run/emulator/legality.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace lathe::run::emulator {
+namespace {
+
+using enum Opcode;
+
+/// The DX10_CLAMP and IEEE bits of the MODE register.
+constexpr uint32_t UsualModeBits = 0x300;
+constexpr unsigned WorkItemIdBits = 10;
+
+void setScalarInputs(Wave &wave) {
+  const Descriptor &descriptor = wave.group.descriptor;
+  for (auto [number, value] : llvm::enumerate(descriptor.userRegisters))
+    if (value)
+      wave.registers.scalar(number) = *value;
+  unsigned next = descriptor.userRegisters.size();
+  for (auto [isEnabled, id] : llvm::zip(descriptor.hasGroupId, wave.group.id))
+    if (isEnabled)
+      wave.registers.scalar(next++) = id;
+  if (descriptor.hasGroupInfo)
+    wave.registers.scalar(next) =
+        uint32_t{wave.index == 0} << 31 | wave.index << 20 | wave.group.waveCount;
+}
+
+void setWorkItems(Wave &wave) {
+  const Size3 &size = wave.group.size;
+  const unsigned first = wave.index * WaveSize;
+  const unsigned count = std::min(size[0] * size[1] * size[2] - first, WaveSize);
+  wave.registers.scalar(reg::Exec) = llvm::maskTrailingOnes<LaneMask>(count);
+  Row &ids = wave.registers.row(Operand::registers(reg::FirstVector));
+  for (unsigned lane = 0; lane < count; ++lane) {
+    ids[lane] = 0;
+    unsigned rest = first + lane;
+    for (unsigned axis = 0; axis <= std::min(wave.group.descriptor.lastWorkItemAxis, 2U); ++axis) {
+      ids[lane] |= rest % size[axis] << WorkItemIdBits * axis;
+      rest /= size[axis];
+    }
+  }
+}
+
+} // namespace
+
+Wave::Wave(Group &group, unsigned index)
+    : group(group), index(index), programCounter(group.descriptor.entry),
+      mode(group.descriptor.floatMode | UsualModeBits),
+      registers(group.descriptor.vectorRegisters, uint64_t{group.id[0]} << 8 | index),
+      scratch(size_t{group.descriptor.scratchBytes} * WaveSize), hazards(group.target) {
+  fillWithGarbage(scratch.data(), scratch.size(), ~uint64_t{index});
+  setScalarInputs(*this);
+  setWorkItems(*this);
+}
+
+llvm::Error Wave::check(const Operation &operation) {
+  if (const std::optional<Waits::Conflict> conflict = waits.findConflict(operation))
+    return llvm::createStringError(
+        llvm::formatv("missing wait: it {0} {1} before s_waitcnt {2} has waited for {3}",
+                      conflict->isWrite ? "writes" : "reads", registerName(conflict->reg),
+                      conflict->counter, group.code.describe(*conflict->load))
+            .str());
+  if (const std::optional<Hazards::Hazard> hazard = hazards.issue(operation))
+    return llvm::createStringError(llvm::Twine("hazard: ") + hazard->cause + " " +
+                                   group.code.describe(*hazard->earlier));
+  return llvm::Error::success();
+}
+
+/// Runs the plain move between the registers that M0 selects.
+llvm::Error Wave::moveRelative(const Operation &operation) {
+  const bool isVector = operation.row->isVectorAlu();
+  if (isVector && registers.exec() == 0)
+    return llvm::Error::success();
+  Instruction move = operation.instruction;
+  const bool indexesSource =
+      llvm::is_contained({v_movrels_b32, s_movrels_b32, s_movrels_b64}, move.opcode);
+  move.opcode = isVector ? v_mov_b32 : move.results[0].words == 2 ? s_mov_b64 : s_mov_b32;
+  Operand &indexed = indexesSource ? move.sources[0] : move.results[0];
+  const uint64_t number = uint64_t{indexed.reg} + registers.scalar(reg::M0);
+  if (!indexed.isRegister() || number >= (isVector ? RegisterCount : group.target.scalarRegisters))
+    return llvm::createStringError("out of bounds: M0 is " +
+                                   llvm::Twine(registers.scalar(reg::M0)));
+  indexed.reg = number;
+
+  const Operation resolved = makeOperation({.instruction = move}, operation.address);
+  if (llvm::Error error = checkLegality(resolved, group.target, group.descriptor.vectorRegisters))
+    return error;
+  if (waits.findConflict(resolved))
+    return check(resolved);
+  return isVector ? runVectorAlu(resolved, registers, mode) : runScalarAlu(move, registers);
+}
+
+llvm::Error Wave::step(const Operation &operation) {
+  if (llvm::Error error = check(operation))
+    return error;
+  const uint64_t finishTime = clock.issue(operation);
+  programCounter += operation.bytes;
+  if (operation.row->has(flag::ReadsM0))
+    return moveRelative(operation);
+  if (operation.kind == Kind::VectorAlu)
+    return runVectorAlu(operation, registers, mode);
+  if (operation.kind == Kind::Matrix)
+    return runMatrix(operation.instruction, registers);
+  if (isControl(operation))
+    return runControl(operation, *this);
+  if (operation.kind == Kind::ScalarAlu)
+    return runScalarAlu(operation.instruction, registers);
+  return runMemoryAccess(operation, *this, finishTime);
+}
+
+llvm::Error Wave::run(uint64_t &budget) {
+  while (state == State::Running && budget > 0) {
+    llvm::Expected<Operation *> fetched = group.code.at(programCounter);
+    if (!fetched)
+      return fetched.takeError();
+    Operation &operation = **fetched;
+    ++operation.timesRun;
+    --budget;
+    if (llvm::Error error = step(operation))
+      return llvm::createStringError(group.code.describe(operation) + ": " +
+                                     toString(std::move(error)));
+    if (operation.instruction.opcode == s_sleep)
+      break;
+  }
+  return llvm::Error::success();
+}
+
+} // namespace lathe::run::emulator

@@ -1,0 +1,61 @@
+// One wave, and what it shares with the rest of its work-group.
+#pragma once
+
+#include "run/emulator/clock.h"
+#include "run/emulator/code.h"
+#include "run/emulator/descriptor.h"
+#include "run/emulator/hazards.h"
+#include "run/emulator/registers.h"
+#include "run/emulator/stores.h"
+
+namespace lathe::run::emulator {
+
+struct Group {
+  const isa::Target &target;
+  const Descriptor &descriptor;
+  Code &code;
+  Memory &memory;
+  Size3 id;
+  Size3 size;
+  unsigned waveCount;
+  std::vector<uint8_t> lds;
+  Stores stores;
+};
+
+struct Wave {
+  enum class State : uint8_t { Running, AtBarrier, Ended };
+
+  /// Sets the registers as the hardware does at a wave's start.
+  Wave(Group &group, unsigned index);
+
+  /// Runs until a barrier, the end or an s_sleep, or until `budget` is used up, and takes the
+  /// instructions run from it.
+  llvm::Error run(uint64_t &budget);
+
+  Group &group;
+  unsigned index;
+  State state = State::Running;
+  uint64_t programCounter;
+  /// The MODE register.
+  uint32_t mode;
+  Registers registers;
+  /// Each lane's bytes in turn.
+  std::vector<uint8_t> scratch;
+  Waits waits;
+  Hazards hazards;
+  Clock clock;
+
+private:
+  llvm::Error step(const Operation &operation);
+  llvm::Error check(const Operation &operation);
+  llvm::Error moveRelative(const Operation &operation);
+};
+
+/// Branches, waits, messages and hardware registers.
+bool isControl(const Operation &operation);
+llvm::Error runControl(const Operation &operation, Wave &wave);
+
+/// `finishTime` is when the cost model has the access complete.
+llvm::Error runMemoryAccess(const Operation &operation, Wave &wave, uint64_t finishTime);
+
+} // namespace lathe::run::emulator
