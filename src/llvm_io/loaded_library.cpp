@@ -3,10 +3,10 @@
 // context of its own, and hands each compilation the part that it needs as bitcode.
 #include "llvm_io/loaded_library.h"
 
+#include "llvm_io/bitcode.h"
 #include "llvm_io/parse.h"
 
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -152,12 +152,7 @@ llvm::Expected<std::string> LoadedLibrary::extract(llvm::ArrayRef<llvm::StringRe
   for (const llvm::StringRef symbol : symbols)
     if (llvm::Error error = copier.copy(*contents->module->getNamedValue(symbol)))
       return inFile(name(), std::move(error));
-
-  llvm::SmallVector<char, 0> bitcode;
-  llvm::BitcodeWriter writer(bitcode);
-  writer.writeModule(part);
-  writer.writeStrtab();
-  return std::string(bitcode.begin(), bitcode.end());
+  return writeBitcode(part);
 }
 
 } // namespace lathe::llvm_io
