@@ -1,13 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(lathe VERSION 0.1.0 LANGUAGES C CXX)
+project(lathe VERSION 0.1.0 DESCRIPTION "A fast compiler from LLVM IR to AMD GPU code objects"
+  LANGUAGES C CXX)
 
 option(LATHE_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(LATHE_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
 
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -16,6 +17,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+include(GNUInstallDirs)
 include(cmake/libraries.cmake)
 
 # Each library depends only on those before it.
@@ -24,6 +26,8 @@ foreach(folder ir analysis llvm_io semantics isa rules opt codegen object run pr
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)
 
 if(LATHE_BUILD_TESTS)
   add_subdirectory(tests)

@@ -11,14 +11,14 @@ export LATHE := $(BUILD)/lathe
 
 BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm-22-tools \
   libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil \
-  python3-msgpack time
+  python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev
 LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
 
 CXX_FILES := $(shell find $(wildcard include src tests examples) -name '*.cpp' -o -name '*.h' -o -name '*.c')
 PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
-.PHONY: all packages configure everything demo test unit-tests lit-tests corpus conformance bench
+.PHONY: all packages configure everything demo test unit-tests lit-tests corpus conformance bench package
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -66,6 +66,9 @@ conformance: all corpus
 bench: all corpus
 	ninja -C $(BUILD) lathe_shared
 	bench/run --build $(BUILD) --execute --memory --worst --output $(BUILD)/bench $(BENCH_FLAGS)
+
+package: everything
+	cpack --config $(BUILD)/CPackConfig.cmake
 
 lint: lint-format lint-python lint-tidy
 

@@ -22,6 +22,6 @@ foreach(tool llc opt)
 endforeach()
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS LATHE_VERSION="${PROJECT_VERSION}")
-install(TARGETS lathe)
+add_executable(lathe::lathe ALIAS lathe)
 # Until every stage has landed.
 target_link_options(lathe PRIVATE LINKER:--warn-unresolved-symbols -no-pie)
