@@ -7,7 +7,6 @@ the kernel does not need, and need not know that a buffer is only read or only w
 """
 
 import argparse
-import hashlib
 import sys
 from collections.abc import Collection
 from functools import partial
@@ -16,22 +15,13 @@ from pathlib import Path
 from checking import Check, Failed, make_parser, run, run_checks
 from elf import Metadata, ObjectFile
 from modules import select_modules
+from peer import llc_object
 
 DECIDED_BY_CODE = {
     ".sgpr_count", ".vgpr_count", ".sgpr_spill_count", ".vgpr_spill_count",
     ".private_segment_fixed_size", ".group_segment_fixed_size", ".uses_dynamic_stack",
 }
 INFERRED_BY_OPT = {".actual_access", ".kernarg_segment_size", ".kernarg_segment_align"}
-
-
-def compile_with_llc(path: Path, cpu: str, cache: Path) -> ObjectFile:
-    cached = cache / f"{hashlib.sha256(path.read_bytes()).hexdigest()[:32]}-{cpu}.o"
-    if not cached.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        partial_file = cached.with_suffix(f".{path.stem}.tmp")
-        run("llc-22", f"-mcpu={cpu}", "-filetype=obj", path, "-o", partial_file)
-        partial_file.replace(cached)
-    return ObjectFile(cached.read_bytes())
 
 
 def compare_maps(place: str, ours: Metadata, theirs: Metadata, ignored: Collection[str]) -> None:
@@ -72,7 +62,7 @@ def compare(own: ObjectFile, peer: ObjectFile, is_optimized: bool) -> None:
 def check(raw: Path, optimized: Path, options: argparse.Namespace) -> None:
     command = [options.lathe, "compile", f"-mcpu={options.cpu}", "-filetype=hsaco", *options.flags]
     own = {path: ObjectFile(run(*command, path)) for path in (optimized, raw)}
-    peer = compile_with_llc(optimized, options.cpu, options.corpus / "llc")
+    peer = ObjectFile(llc_object(optimized, options.cpu, options.corpus / "llc").read_bytes())
     for path, file in own.items():
         compare(file, peer, path == optimized)
 

@@ -80,8 +80,10 @@ Error checkOverlap(const Instruction &instruction, const isa::Target &target) {
   const Operand &result = instruction.results[0];
   const auto &[a, b, c, unused] = instruction.sources;
   const bool isWideMad = instruction.opcode == v_mad_u64_u32 || instruction.opcode == v_mad_i64_i32;
+  // llc lets the result overlap the addend's high word where that is undefined.
+  const Operand lowOfAddend = c.isVector() ? Operand::registers(c.reg) : c;
   if (isWideMad && target.has(isa::Feature::MadIntraForwardingBug) &&
-      (overlap(result, a) || overlap(result, b) || overlap(result, c)))
+      (overlap(result, a) || overlap(result, b) || overlap(result, lowOfAddend)))
     return createStringError("hazard: on this GPU the result must not overlap a source");
   if (info(instruction.opcode).has(flag::Matrix) &&
       (overlap(result, a) || overlap(result, b) || (overlap(result, c) && result.reg != c.reg)))
