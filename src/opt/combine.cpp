@@ -3,8 +3,8 @@
 //   %a = add i32 %x, 3              %b = add i32 %x, 7
 //   %b = add i32 4, %a        =>
 //
-// Arithmetic is left to rules/combine. Phis and moves between lanes, which no rule can name, are
-// handled here and in lane_moves.cpp.
+// Arithmetic is left to rules/combine. What no rule can name is handled in C++: phis and undef
+// here, and the rest in lane_moves.cpp and merge_comparisons.cpp.
 #include "opt/rewrite.h"
 #include "opt/rewriter.h"
 
@@ -37,17 +37,46 @@ ValueId onlyIncomingValue(Rewriter &rewriter, ValueId phi) {
   return only;
 }
 
+/// A constant vector in which lanes that are undef or poison repeat one that is not.
+ValueId withLanesFilled(Function &function, ValueId vector) {
+  auto lanes = function.operands(vector);
+  const auto isOpen = [&](ValueId lane) { return function.isUndefOrPoison(lane); };
+  const auto *known = llvm::find_if_not(lanes, isOpen);
+  if (known == lanes.end() || function.op(*known) != Op::Constant || llvm::none_of(lanes, isOpen))
+    return vector;
+  std::ranges::replace_if(lanes, isOpen, ValueId{*known});
+  return function.constantVector(function.type(vector), lanes);
+}
+
+/// Undef may be any number, and rules match only numbers. In an arm of a select it stays, because
+/// it needs no register there.
+void chooseUndefOperands(Function &function, ValueId id) {
+  const unsigned count = function.op(id) == Op::Select ? 1 : function.operandCount(id);
+  for (unsigned index = 0; index < function.operandCount(id); ++index) {
+    const ValueId operand = function.operand(id, index);
+    const Type type = function.type(operand);
+    if (function.op(operand) == Op::ConstantVector)
+      function.setOperand(id, index, withLanesFilled(function, operand));
+    else if (function.op(operand) == Op::Undef && index < count && !type.isPointer())
+      function.setOperand(id, index, function.constant(type, 0));
+  }
+}
+
 ValueId combineOne(Rewriter &rewriter, ValueId id) {
   const Op op = rewriter.function.op(id);
   if (op == Op::Phi)
     return onlyIncomingValue(rewriter, id);
   if (!has(op, property::Pure))
     return None;
+  if (has(op, property::Lanewise))
+    chooseUndefOperands(rewriter.function, id);
   ValueId result = rewriter.foldOrCanonicalize(id);
   if (result == None && !has(op, property::Lanewise))
     result = simplifyLaneMoves(rewriter, id);
   if (result == None)
     result = simplifyByRule(rewriter, id);
+  if (result == None)
+    result = mergeComparisons(rewriter, id);
   return result == None ? combineByRule(rewriter, id) : result;
 }
 

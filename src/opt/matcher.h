@@ -1,6 +1,7 @@
 // What generated matchers ask about the IR: its constants, and the conditions of rules.
 #pragma once
 
+#include "analysis/poison.h"
 #include "ir/function.h"
 #include "isa/target.h"
 
@@ -45,6 +46,7 @@ public:
   bool nonNegative(ir::ValueId id);
   bool hasSignBits(ir::ValueId id, ir::ValueId count) const;
   bool noCommonBits(ir::ValueId left, ir::ValueId right);
+  bool someLane(ir::ValueId condition) const { return !isInteger(condition, 0); }
   bool flushesDenormals(ir::ValueId id) const;
   bool allowsError(ir::ValueId id, double ulps) const;
   bool hasFeature(isa::Feature feature) const { return target != nullptr && target->has(feature); }

@@ -14,19 +14,6 @@ using namespace ir;
 constexpr int64_t FuelForEachInstruction = 32;
 constexpr int64_t SpareFuel = 1024;
 
-uint64_t swappedPredicate(const Value &comparison) {
-  const uint64_t predicate = comparison.detail;
-  if (comparison.op == Op::FCmp)
-    return (predicate & 0b1001) | (predicate & 0b0010) << 1 | (predicate & 0b0100) >> 1;
-  using enum IntPredicate;
-  constexpr IntPredicate Swapped[] = {Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge};
-  return static_cast<uint64_t>(Swapped[predicate]);
-}
-
-bool spreadsPoison(Op op) {
-  return has(op, property::Lanewise) && op != Op::Select && op != Op::Freeze && op != Op::Pair;
-}
-
 } // namespace
 
 Rewriter::Rewriter(Function &function, const PassContext &context)
@@ -99,7 +86,8 @@ ValueId Rewriter::foldOrCanonicalize(ValueId id) {
   for (unsigned index = 0; index < value.operandCount; ++index) {
     const ValueId operand = function.operand(id, index);
     allConstant &= function.isConstant(operand);
-    if (function.op(operand) == Op::Poison && spreadsPoison(value.op))
+    if (function.op(operand) == Op::Poison && analysis::spreadsPoison(value.op) &&
+        value.op != Op::Pair)
       return function.poison(value.type);
   }
   if (allConstant) {

@@ -56,4 +56,9 @@ ir::ValueId expandByRule(Rewriter &m, ir::ValueId root);
 /// Sees through instructions that only move lanes. Gives None for any other.
 ir::ValueId simplifyLaneMoves(Rewriter &rewriter, ir::ValueId id);
 
+/// Turns logic on two comparisons of the same operands into one. Gives None for anything else.
+ir::ValueId mergeComparisons(Rewriter &rewriter, ir::ValueId id);
+/// The predicate that says the same of an icmp's or fcmp's operands when they change places.
+uint64_t swappedPredicate(const ir::Value &comparison);
+
 } // namespace lathe::opt

@@ -15,7 +15,8 @@ struct Fact {
   llvm::StringRef name;
   Condition::Kind kind;
   /// A letter for each operand: x is a value of the pattern, i one that is an integer, f one that
-  /// is a float, m a constant, and n a constant i32. All but n have one type.
+  /// is a float, and m a constant, all of one type; y is a value of any type, n a constant i32, and
+  /// b a constant i1.
   llvm::StringRef operands;
   bool mayBeNegated = false;
 };
@@ -27,10 +28,12 @@ constexpr Fact Facts[] = {
     {"non_negative", Condition::Kind::NonNegative, "i"},
     {"sign_bits", Condition::Kind::SignBits, "in"},
     {"no_common_bits", Condition::Kind::Disjoint, "ii"},
+    {"poison_implies", Condition::Kind::PoisonImplies, "xy"},
     {"flushes_denormals", Condition::Kind::FlushesDenormals, "f", true},
     {"allows_error", Condition::Kind::AllowsError, ""},
     {"one_use", Condition::Kind::OneUse, "x", true},
     {"is_constant", Condition::Kind::IsConstant, "x", true},
+    {"some_lane", Condition::Kind::SomeLane, "b", true},
     {"feature", Condition::Kind::Feature, "", true},
 };
 
@@ -155,15 +158,18 @@ private:
   NodeId factOperand(char letter, TypeVariable common) {
     const Location location = tokens.peek().location;
     const NodeId id = terms.term();
-    const bool wantsConstant = letter == 'm' || letter == 'n';
+    const bool wantsConstant = letter == 'm' || letter == 'n' || letter == 'b';
     if (wantsConstant && !builder[id].isConstant)
       diagnostic.fail(location, "this is not a constant");
     if (!wantsConstant && id > rule.pattern)
       diagnostic.fail(location, "this is not a value of the pattern");
     if (letter == 'i' || letter == 'f')
       builder.constrain(common, letter == 'i' ? TypeSet::integers() : TypeSet::floats(), location);
-    builder.unify(builder.typeOf(id),
-                  letter == 'n' ? builder.newType(TypeSet::of(ir::I32)) : common, location);
+    if (letter == 'n' || letter == 'b')
+      builder.constrain(builder.typeOf(id), TypeSet::of(letter == 'n' ? ir::I32 : ir::I1),
+                        location);
+    else if (letter != 'y')
+      builder.unify(builder.typeOf(id), common, location);
     return id;
   }
 

@@ -113,6 +113,8 @@ struct Condition {
     SignBits,
     /// (x, y): x & y == 0.
     Disjoint,
+    /// (x, y): in a lane where x is poison, y is too. Their types may differ.
+    PoisonImplies,
 
     /// (x): the function flushes denormals of x's type. May be negated.
     FlushesDenormals,
@@ -122,6 +124,8 @@ struct Condition {
     // These choose between right results, so a proof ignores them. They may be negated.
     OneUse,
     IsConstant,
+    /// (c): this constant i1 is true in at least one lane.
+    SomeLane,
     /// The target has `feature`.
     Feature,
   };

@@ -154,6 +154,10 @@ private:
       return call("hasSignBits");
     case Condition::Kind::Disjoint:
       return call("noCommonBits");
+    case Condition::Kind::PoisonImplies:
+      return formatv("analysis::poisonImplies(f, {0})", operands);
+    case Condition::Kind::SomeLane:
+      return call("someLane");
     case Condition::Kind::FlushesDenormals:
       return call("flushesDenormals");
     case Condition::Kind::IsConstant:
