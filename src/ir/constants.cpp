@@ -78,8 +78,11 @@ ValueId Function::copyConstant(const Function &from, ValueId id) {
   const Value value = from[id];
   if (value.op == Op::Constant && value.type.bits > 64)
     return constant(value.type, from.constantBits(id));
-  if (value.op != Op::ConstantVector)
-    return intern(value.op, value.type, value.detail);
+  if (value.op != Op::ConstantVector) {
+    const ValueId copy = intern(value.op, value.type, value.detail);
+    values[copy].flags = value.flags;
+    return copy;
+  }
   auto lanes = from.operands(id);
   for (ValueId &lane : lanes)
     lane = copyConstant(from, lane);

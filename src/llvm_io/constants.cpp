@@ -41,8 +41,11 @@ ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
     return function.constant(*type, 0);
   if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&constant)) {
     const Type home = Type::pointer(homeAddressSpace(*variable), type->bits);
-    return builder.cast(Op::AddrSpaceCast,
-                        function.globalAddress(home, module.globalIndex(*variable)), *type);
+    const ValueId address = function.globalAddress(home, module.globalIndex(*variable));
+    // External and empty arrays in LDS all start at one address.
+    if (!variable->isDeclaration() && !variable->getValueType()->isEmptyTy())
+      function[address].flags = flag::NoAlias;
+    return builder.cast(Op::AddrSpaceCast, address, *type);
   }
 
   if (constantDepth > MaxConstantDepth)

@@ -105,17 +105,6 @@ private:
     return taken != None;
   }
 
-  bool removeTrivialPhis(BlockId block) {
-    bool changed = false;
-    for (const ValueId phi : function.phis(block)) {
-      if (const ValueId only = onlyValueOf(function, phi); only != None) {
-        function.replaceAndErase(phi, only);
-        changed = true;
-      }
-    }
-    return changed;
-  }
-
   bool foldBranches() {
     removeUnreachableBlocks(function);
     order = analysis::reversePostOrder(function);
@@ -125,7 +114,7 @@ private:
         function.eraseBlock(block);
         continue;
       }
-      changed |= removeTrivialPhis(block);
+      changed |= removeTrivialPhis(function, block);
       changed |= foldBranch(block);
     }
     if (changed)
@@ -175,13 +164,7 @@ private:
 
   /// A loop keeps its one way in and its one way back: lanes must meet there.
   bool skipEmptyBlocks() {
-    llvm::SmallVector<bool, 64> isSeen(function.blockCount());
-    llvm::SmallVector<bool, 64> isHeader(function.blockCount());
-    for (const BlockId block : order) {
-      isSeen[block] = true;
-      for (const Edge edge : function.block(block).successors)
-        isHeader[edge.block] |= isSeen[edge.block];
-    }
+    const BlockSet isHeader = findCycleHeaders(function, order);
     bool changed = false;
     for (const BlockId block : llvm::reverse(order)) {
       if (block == Function::Entry || isHeader[block] || !jumps(block) ||

@@ -76,4 +76,26 @@ ValueId onlyValueOf(const Function &function, ValueId phi) {
   return only;
 }
 
+bool removeTrivialPhis(Function &function, BlockId block) {
+  bool changed = false;
+  for (const ValueId phi : function.phis(block)) {
+    if (const ValueId only = onlyValueOf(function, phi); only != None) {
+      function.replaceAndErase(phi, only);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+BlockSet findCycleHeaders(const Function &function, llvm::ArrayRef<BlockId> order) {
+  BlockSet isSeen(function.blockCount());
+  BlockSet isHeader(function.blockCount());
+  for (const BlockId block : order) {
+    isSeen[block] = true;
+    for (const Edge edge : function.block(block).successors)
+      isHeader[edge.block] |= isSeen[edge.block];
+  }
+  return isHeader;
+}
+
 } // namespace lathe::opt

@@ -26,5 +26,12 @@ void mergeWithSuccessor(ir::Function &function, ir::BlockId block);
 
 /// The one value other than itself that a phi receives, or None.
 ir::ValueId onlyValueOf(const ir::Function &function, ir::ValueId phi);
+bool removeTrivialPhis(ir::Function &function, ir::BlockId block);
+
+/// By block.
+using BlockSet = llvm::SmallVector<bool, 64>;
+
+/// The targets of the edges that point backwards in `order`.
+BlockSet findCycleHeaders(const ir::Function &function, llvm::ArrayRef<ir::BlockId> order);
 
 } // namespace lathe::opt

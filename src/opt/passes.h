@@ -24,4 +24,26 @@ llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller);
 void splitAggregates(const ir::Module &module, ir::Function &function);
 void expandMemoryIntrinsics(ir::Function &function);
 
+bool threadJumps(ir::Function &function);
+bool convertBranchesToSelects(ir::Function &function);
+
+// Memory.
+/// The indices with which an array may still be promoted.
+enum class Indexing : uint8_t { Constant, RunTime };
+bool promoteAllocas(ir::Function &function, Indexing indexing);
+bool inferAddressSpaces(ir::Definition &definition);
+bool foldKnownLoads(const ir::Module &module, ir::Definition &definition);
+bool forwardLoads(ir::Function &function);
+void shareAddresses(ir::Function &function);
+bool mergeAccesses(const ir::Module &module, ir::Definition &definition);
+
+// Loops.
+/// Tells whether there are loops, and no cycle with two entries. The next two passes need that.
+bool shapeLoops(ir::Function &function);
+bool rotateLoops(ir::Function &function);
+void hoistInvariants(ir::Function &function);
+/// Whether only loops that vanish are unrolled.
+enum class Unrolling : uint8_t { Full, Partial };
+bool unrollLoops(ir::Function &function, Unrolling kind);
+
 } // namespace lathe::opt

@@ -57,7 +57,8 @@ void Rewriter::replace(ValueId id, ValueId replacement) {
 }
 
 void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
-  for (const BlockId block : llvm::reverse(analysis::reversePostOrder(function)))
+  const std::vector<BlockId> order = analysis::reversePostOrder(function);
+  for (const BlockId block : llvm::reverse(order))
     for (ValueId id = function.block(block).last; id != None; id = function[id].previous)
       push(id);
   fuel = SpareFuel + FuelForEachInstruction * static_cast<int64_t>(worklist.size());

@@ -1,0 +1,43 @@
+// Moves a loop's test from its top to its bottom.
+//
+//   while (test) body      =>      if (test) do body while (test)
+//
+// That saves a jump in each round, and what is hoisted from the body is sure to be needed.
+#include "opt/duplicator.h"
+#include "opt/loop_shape.h"
+#include "opt/passes.h"
+
+namespace lathe::opt {
+
+using namespace ir;
+
+bool rotateLoops(Function &function) {
+  constexpr unsigned MaxHeaderInstructions = 16;
+  const analysis::DominatorTree dominators(function);
+  const analysis::LoopForest loops(function, dominators);
+
+  llvm::SmallVector<std::pair<BlockId, Edge>, 8> chosen;
+  for (analysis::LoopId loop = 0; loop < loops.loops().size(); ++loop) {
+    const BlockId header = loops[loop].header;
+    const auto edges = findLoopEdges(function, loops, loop);
+    const unsigned stays = stayingSuccessor(function, loops, loop, header);
+    if (!edges || stays == None || !isCheapToDuplicate(function, header, MaxHeaderInstructions))
+      continue;
+    const auto &predecessors = function.block(header).predecessors;
+    const BlockId latch = predecessors[edges->back].block;
+    const BlockId body = function.successor(header, stays);
+    const bool latchOnlyJumps = function.block(latch).first == function.terminator(latch);
+    if (stayingSuccessor(function, loops, loop, latch) != None || loops.isHeader(body) ||
+        (body == latch && latchOnlyJumps))
+      continue;
+    function.block(body).unrollHint = std::exchange(function.block(header).unrollHint, 0);
+    chosen.emplace_back(header, predecessors[edges->entry]);
+  }
+
+  Duplicator duplicator(function);
+  for (const auto &[header, entry] : chosen)
+    duplicator.duplicate(header, entry);
+  return duplicator.finish();
+}
+
+} // namespace lathe::opt
