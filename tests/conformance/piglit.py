@@ -19,7 +19,8 @@ from checking import EXAMPLES_OF_A_CAUSE, Failed, Refused, cause_of, make_parser
 from modules import Module
 from piglit_cases import Case
 from piglit_runs import (
-    LLC, Statistics, build, emulator, launch_words, load_cases, run_case, select_piglit,
+    INTERPRETER, LLC, Statistics, build, emulator, launch_words, load_cases, run_case,
+    select_piglit,
 )
 
 LEAST_SHARE_FOR_LLC = 0.97
@@ -46,6 +47,8 @@ class Result:
 def run_with(compiler: str, module: Module, cases: list[Case],
              options: argparse.Namespace) -> list[Outcome]:
     runner = shlex.split(options.runner) if options.runner else emulator(options)
+    if compiler == INTERPRETER:
+        runner = [*emulator(options), "--interpret"]
     outcomes: list[Outcome] = []
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -55,8 +58,8 @@ def run_with(compiler: str, module: Module, cases: list[Case],
         for case in cases:
             try:
                 outcomes.append(run_case(runner, code, case))
-            except Failed as failure:
-                outcomes.append(Failed(str(failure).split(f"{code}: ")[-1]))
+            except (Failed, Refused) as failure:
+                outcomes.append(type(failure)(str(failure).split(f"{code}: ")[-1]))
     return outcomes
 
 
@@ -102,7 +105,8 @@ def report(compiler: str, results: list[Result], options: argparse.Namespace) ->
 
     own = [result for result in failed if not isinstance(result.outcomes.get(LLC), Failed)]
     list_failures(compiler, own, options)
-    print(f"piglit, lathe -{compiler}: {passed} passed, {len(own)} failed, "
+    title = compiler if compiler == INTERPRETER else f"lathe -{compiler}"
+    print(f"piglit, {title}: {passed} passed, {len(own)} failed, "
           f"{len(failed) - len(own)} failed with llc too, {refused} refused for inline assembly")
     return not own
 
@@ -118,7 +122,8 @@ def make_piglit_parser(description: str | None) -> argparse.ArgumentParser:
 def main() -> int:
     parser = make_piglit_parser(__doc__)
     parser.add_argument("--compilers", type=lambda text: text.split(","), default="llc,O0,O2",
-                        metavar="LIST", help="llc and lathe's levels; by default llc,O0,O2")
+                        metavar="LIST",
+                        help="of llc, lathe's levels and interpreter; by default llc,O0,O2")
     parser.add_argument("--runner", metavar="COMMAND", help="run this in place of `lathe run`")
     parser.add_argument("--commands", action="store_true",
                         help="show the command that repeats each failure")

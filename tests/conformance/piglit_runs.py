@@ -1,6 +1,7 @@
 """Builds piglit's modules with either compiler, and runs their cases through `lathe run`."""
 
 import argparse
+import math
 import re
 import tempfile
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from peer import llc_code_object
 from piglit_cases import Argument, Case, read_cases
 
 LLC = "llc"
+INTERPRETER = "interpreter"
+MAX_GROUP_SIZE = 1024
 # Ends a loop that a wrong compiler has made endless.
 MAX_STEPS = 20_000_000
 LONGEST_INLINE_BUFFER = 16384
@@ -37,12 +40,19 @@ def select_piglit(options: argparse.Namespace) -> list[tuple[Module, Path]]:
 
 
 def load_cases(path: Path, pattern: str = "") -> list[Case]:
-    return [case for case in read_cases(path) if re.search(pattern, f"{case.kernel} {case.name}")]
+    """Like piglit, this skips a case whose group is too large for the GPU."""
+    return [
+        case for case in read_cases(path)
+        if math.prod(case.group) <= MAX_GROUP_SIZE
+        and re.search(pattern, f"{case.kernel} {case.name}")
+    ]
 
 
 def build(module: Module, compiler: str, folder: Path, options: argparse.Namespace) -> Path:
     """`compiler` is llc, which gets the IR after opt -O2, or one of lathe's levels, such as O2."""
     assert module.optimized
+    if compiler == INTERPRETER:
+        return module.raw
     if compiler == LLC:
         return llc_code_object(module.optimized, options.cpu, options.corpus / "llc")
     output = folder / f"{compiler}.hsaco"

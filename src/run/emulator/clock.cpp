@@ -10,17 +10,19 @@ using enum Opcode;
 
 Timing vectorTiming(Opcode opcode) {
   const isa::gcn::OpcodeInfo &row = info(opcode);
+  // A carry or a flag takes a cycle of its own.
+  const uint16_t issue = row.resultCount() == 2 ? 2 : 1;
   const bool isDouble = row.results[0] == OperandType::F64 || row.sources[0] == OperandType::F64;
   if (isDouble)
-    return {1, static_cast<uint16_t>(row.has(flag::Transcendental) ? 40 : 38)};
+    return {issue, static_cast<uint16_t>(row.has(flag::Transcendental) ? 40 : 38)};
   if (row.has(flag::Transcendental))
-    return {1, 10};
+    return {issue, 10};
   if (llvm::is_contained({v_mul_lo_u32, v_mul_hi_u32, v_mul_hi_i32, v_mad_u64_u32, v_mad_i64_i32},
                          opcode))
-    return {1, 8};
+    return {issue, 8};
   if (row.results[0] == OperandType::I64 || row.sources[0] == OperandType::I64)
-    return {1, 6};
-  return {1, 5};
+    return {issue, 6};
+  return {issue, 5};
 }
 
 } // namespace
