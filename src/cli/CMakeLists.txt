@@ -11,10 +11,15 @@ set(shared_sources compile_flags.cpp files.cpp options.cpp)
 add_library(lathe_command_line STATIC ${shared_sources} ${options_table})
 target_link_libraries(lathe_command_line PUBLIC lathe_driver LLVMOption)
 
+# The launcher for real GPUs takes the same arguments as `lathe run`.
+set(workload_sources element_type.cpp npy.cpp workload.cpp)
+add_library(lathe_workload STATIC ${workload_sources} ${options_table})
+target_link_libraries(lathe_workload PUBLIC lathe_command_line lathe_run)
+
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources ${shared_sources})
+list(REMOVE_ITEM sources ${shared_sources} ${workload_sources})
 add_executable(lathe ${sources} ${options_table})
-target_link_libraries(lathe PRIVATE lathe_command_line lathe_run)
+target_link_libraries(lathe PRIVATE lathe_workload)
 # Under these names the program stands in for llc and opt.
 foreach(tool llc opt)
   add_custom_command(TARGET lathe POST_BUILD

@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Path.h>
 
 namespace lathe::cli {
 namespace {
@@ -17,9 +19,10 @@ llvm::Error writeAndFlush(llvm::raw_fd_ostream &out, llvm::StringRef contents) {
   return llvm::errorCodeToError(failure);
 }
 
-llvm::Error writeInPlace(llvm::StringRef path, llvm::StringRef contents) {
+llvm::Error writeInPlace(llvm::StringRef path, llvm::StringRef contents,
+                         fs::CreationDisposition disposition = fs::CD_CreateAlways) {
   std::error_code failure;
-  llvm::raw_fd_ostream out(path, failure);
+  llvm::raw_fd_ostream out(path, failure, disposition);
   return failure ? llvm::errorCodeToError(failure) : writeAndFlush(out, contents);
 }
 
@@ -28,13 +31,15 @@ llvm::Error replace(llvm::StringRef path, llvm::StringRef contents) {
   llvm::SmallString<128> resolved;
   if (!fs::real_path(path, resolved))
     path = resolved;
-  llvm::Expected<fs::TempFile> temporary = fs::TempFile::create(path + ".%%%%%%.tmp");
-  if (!temporary)
-    return temporary.takeError();
-  llvm::raw_fd_ostream out(temporary->FD, false);
-  if (llvm::Error error = writeAndFlush(out, contents))
-    return llvm::joinErrors(std::move(error), temporary->discard());
-  return temporary->keep(path);
+  // Not fs::TempFile, which would fill in each % of the folder's name as well.
+  llvm::SmallString<32> name;
+  fs::createUniquePath(".lathe-%%%%%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
+  llvm::SmallString<128> temporary = llvm::sys::path::parent_path(path);
+  llvm::sys::path::append(temporary, name);
+  const llvm::FileRemover remover(temporary);
+  if (llvm::Error error = writeInPlace(temporary, contents, fs::CD_CreateNew))
+    return error;
+  return llvm::errorCodeToError(fs::rename(temporary, path));
 }
 
 } // namespace

@@ -1,8 +1,10 @@
 // Finds the command, parses its flags, and turns an error into one message and an exit status.
 #include "cli/commands.h"
+#include "cli/examples.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 namespace lathe::cli {
 namespace {
@@ -23,6 +25,12 @@ constexpr Command Commands[] = {
      "Run a kernel, from IR or a code object, without a GPU", RunCommand, runCommand},
 };
 
+/// Called by one of these names, the program stands in for LLVM's tool.
+constexpr Command Tools[] = {
+    {"lathe-llc", "[IN] [-mcpu=CPU] [-o OUT]", "lathe compile with llc's defaults", CompileCommand,
+     llcCommand},
+};
+
 void printOverview(llvm::raw_ostream &out) {
   out << "lathe compiles LLVM IR to AMD GPU code.\n\nUSAGE: lathe COMMAND [FLAG]...\n\nCOMMANDS:\n";
   for (const Command &command : Commands)
@@ -30,38 +38,47 @@ void printOverview(llvm::raw_ostream &out) {
   out << "\n'lathe COMMAND --help' lists a command's flags; 'lathe --version' shows the version.\n";
 }
 
-llvm::Expected<int> parseAndRun(const Command &command, llvm::ArrayRef<const char *> words) {
+void printHelp(const OptionTable &table, const Command &command) {
+  const bool isTool = command.name.starts_with("lathe-");
+  const std::string usage =
+      ((isTool ? "" : "lathe ") + command.name + " " + command.operands).str();
+  table.printHelp(llvm::outs(), usage.c_str(), command.summary, false, false,
+                  llvm::opt::Visibility(command.mask));
+  llvm::outs() << "\nEXAMPLES:" << examplesOf(command.name);
+}
+
+int parseAndRun(const Command &command, llvm::ArrayRef<const char *> words) {
   const OptionTable table;
   auto flags = table.parse(words, command.mask);
   if (!flags)
-    return flags.takeError();
-  if (!flags->hasArg(OPT_help))
-    return command.run(*flags);
-  const std::string usage = ("lathe " + command.name + " " + command.operands).str();
-  table.printHelp(llvm::outs(), usage.c_str(), command.summary, false, false,
-                  llvm::opt::Visibility(command.mask));
-  return 0;
-}
-
-int dispatch(llvm::ArrayRef<const char *> words) {
-  if (words.empty()) {
-    printOverview(llvm::errs());
-    return 1;
-  }
-  const llvm::StringRef name = words.front();
-  if (llvm::is_contained({"--help", "-help", "-h", "help"}, name)) {
-    printOverview(llvm::outs());
+    return printError(flags.takeError(), command.errorStatus);
+  if (flags->hasArg(OPT_help)) {
+    printHelp(table, command);
     return 0;
   }
+  llvm::Expected<int> status = command.run(*flags);
+  return status ? *status : printError(status.takeError(), command.errorStatus);
+}
+
+int dispatch(llvm::StringRef program, llvm::ArrayRef<const char *> words) {
+  const llvm::StringRef name = words.empty() ? "" : words.front();
   if (name == "--version" || name == "-version") {
     llvm::outs() << "lathe " LATHE_VERSION " (reads LLVM " LLVM_VERSION_STRING " IR)\n";
     return 0;
   }
-  for (const Command &command : Commands) {
-    if (command.name != name)
-      continue;
-    llvm::Expected<int> status = parseAndRun(command, words.drop_front());
-    return status ? *status : printError(status.takeError(), command.errorStatus);
+  for (const Command &tool : Tools)
+    if (tool.name == llvm::sys::path::filename(program))
+      return parseAndRun(tool, words);
+  for (const Command &command : Commands)
+    if (command.name == name)
+      return parseAndRun(command, words.drop_front());
+  if (words.empty()) {
+    printOverview(llvm::errs());
+    return 1;
+  }
+  if (llvm::is_contained({"--help", "-help", "-h", "help"}, name)) {
+    printOverview(llvm::outs());
+    return 0;
   }
   return printError(llvm::createStringError("unknown command '" + name + "'; see 'lathe --help'"),
                     1);
@@ -78,7 +95,7 @@ int printError(llvm::Error error, int status) {
 } // namespace lathe::cli
 
 int main(int count, const char **words) {
-  const int status = lathe::cli::dispatch(llvm::ArrayRef(words, count).drop_front());
+  const int status = lathe::cli::dispatch(words[0], llvm::ArrayRef(words, count).drop_front());
   llvm::outs().flush();
   if (const std::error_code failure = llvm::outs().error()) {
     llvm::outs().clear_error();

@@ -2,11 +2,9 @@
 #include "cli/commands.h"
 #include "cli/comparison.h"
 #include "cli/compiler.h"
-#include "cli/npy.h"
 #include "run/emulator.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace lathe::cli {
 namespace {
@@ -149,25 +147,13 @@ private:
 
   llvm::Error report(const run::Statistics &statistics) const {
     if (const llvm::opt::Arg *folder = flags.getLastArg(OPT_save)) {
-      if (llvm::Error error = saveBuffers(*folder))
+      if (llvm::Error error = saveBuffers(workload, *folder))
         return error;
     } else if (!flags.hasArg(OPT_quiet)) {
       printBuffers();
     }
     if (flags.hasArg(OPT_stats))
       printStatistics(statistics);
-    return llvm::Error::success();
-  }
-
-  llvm::Error saveBuffers(const llvm::opt::Arg &folder) const {
-    if (const std::error_code failure = llvm::sys::fs::create_directories(folder.getValue()))
-      return flagError(folder, failure.message());
-    for (const Buffer &buffer : workload.buffers) {
-      const NpyArray array{buffer.type, buffer.shape, workload.memory.contents(buffer.address)};
-      const std::string path = folder.getValue() + ("/" + buffer.name) + ".npy";
-      if (llvm::Error error = writeFile(path, formatNpy(array)))
-        return error;
-    }
     return llvm::Error::success();
   }
 

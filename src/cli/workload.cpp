@@ -4,6 +4,7 @@
 #include "cli/npy.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <random>
 
@@ -180,7 +181,7 @@ private:
       return llvm::createStringError("a buffer must be smaller than 4 GiB");
     const std::string name = "arg" + std::to_string(launch.arguments.size());
     const uint64_t address = workload.memory.allocate(name, bytes);
-    workload.buffers.push_back({name, &type, std::move(shape), address});
+    workload.buffers.push_back({name, launch.arguments.size(), &type, std::move(shape), address});
     launch.arguments.push_back(run::Argument::buffer(address));
     return workload.memory.contents(address);
   }
@@ -195,6 +196,18 @@ private:
 
 llvm::Expected<Workload> parseWorkload(const llvm::opt::ArgList &flags) {
   return WorkloadParser(flags).parse();
+}
+
+llvm::Error saveBuffers(const Workload &workload, const Arg &folder) {
+  if (const std::error_code failure = llvm::sys::fs::create_directories(folder.getValue()))
+    return flagError(folder, failure.message());
+  for (const Buffer &buffer : workload.buffers) {
+    const NpyArray array{buffer.type, buffer.shape, workload.memory.contents(buffer.address)};
+    const std::string path = folder.getValue() + ("/" + buffer.name) + ".npy";
+    if (llvm::Error error = writeFile(path, formatNpy(array)))
+      return error;
+  }
+  return llvm::Error::success();
 }
 
 } // namespace lathe::cli

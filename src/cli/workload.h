@@ -10,6 +10,7 @@ namespace lathe::cli {
 struct Buffer {
   /// "arg" and the argument's position.
   std::string name;
+  size_t position;
   const ElementType *type;
   std::vector<uint64_t> shape;
   uint64_t address;
@@ -22,5 +23,8 @@ struct Workload {
 };
 
 llvm::Expected<Workload> parseWorkload(const llvm::opt::ArgList &flags);
+
+/// Writes each buffer as argN.npy to the folder that the flag names.
+llvm::Error saveBuffers(const Workload &workload, const llvm::opt::Arg &folder);
 
 } // namespace lathe::cli

@@ -48,7 +48,7 @@ class Element:
         if not self.is_float:
             is_octal = re.fullmatch(r"-?0[0-7]+", text)
             number = int(text, 8 if is_octal else 16 if "x" in text.lower() else 10)
-            return (number % 256**self.lane_bytes).to_bytes(self.lane_bytes, "little")
+            return (number % (1 << 8 * self.lane_bytes)).to_bytes(self.lane_bytes, "little")
         value = float.fromhex(text) if "x" in text.lower() else float(text)
         try:
             return struct.pack("<" + self.letter, value)
