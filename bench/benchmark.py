@@ -16,7 +16,8 @@ import chart
 import lathe
 import tables
 from checking import Failed
-from figures import Figures, Row, execute, inspect, memory_above_empty_run, time_on_this_thread
+from execution import Executor
+from figures import Figures, Row, inspect, memory_above_empty_run, time_on_this_thread
 from llvm_api import Llvm, LlvmError
 from modules import ROOT, Module, add_selection_flags, select_modules
 
@@ -39,12 +40,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--reuse-llvm", action="store_true",
                         help="take LLVM's figures from an earlier run: quick, but not a fair ratio")
     parser.add_argument("--execute", action="store_true",
-                        help="also run tinygrad's kernels in the emulator")
+                        help="also run piglit's cases and tinygrad's kernels in the emulator")
     parser.add_argument("--memory", action="store_true",
                         help="also measure the peak memory on each source's largest module")
     parser.add_argument("--worst", action="store_true", help="also print the worst cases")
     parser.add_argument("--output", type=Path, help="write results.md and chart.svg to this folder")
-    return parser.parse_args()
+    options = parser.parse_args()
+    options.lathe = options.build / "lathe"
+    return options
 
 
 def features_of(module: Module) -> str:
@@ -62,6 +65,7 @@ class Comparison:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.llvm = Llvm(options.cpu)
+        self.executor = Executor(options) if options.execute else None
         for features in ("", "+cumode"):
             self.llvm.compile(WARM_UP, features)
 
@@ -82,9 +86,9 @@ class Comparison:
         seconds, our_object = time_lathe(module, self.options)
         ours = inspect(seconds, our_object, self.llvm)
         theirs, their_object = self.compile_with_llvm(module)
-        if self.options.execute and module.source == "tinygrad":
-            for figures, data in ((ours, our_object), (theirs, their_object)):
-                figures.executed = execute(data, module, self.options.build / "lathe")
+        if self.executor:
+            ours.executed = self.executor.execute(module, our_object)
+            theirs.executed = self.executor.execute(module, their_object)
         return Row(module, ours, theirs)
 
 
@@ -95,7 +99,7 @@ def memory_table(rows: list[Row], options: argparse.Namespace) -> str:
     for source in tables.by_source(rows).values():
         module = max((row.module for row in source), key=lambda each: each.raw.stat().st_size)
         if module.optimized:
-            ours = memory_above_empty_run([options.build / "lathe", "compile", *target], module.raw)
+            ours = memory_above_empty_run([options.lathe, "compile", *target], module.raw)
             theirs = memory_above_empty_run(["llc-22", *target], module.optimized)
             lines.append([module.name, f"{theirs:,}", f"{ours:,}", f"{ours / theirs:.2f}"])
     headings = ["Largest module", "llc-22 KiB", "lathe KiB", "Ratio"]

@@ -1,18 +1,14 @@
 """What the benchmark measures. lathe's output and LLVM's go through the same code."""
 
-import re
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from checking import run
 from elf import Metadata, ObjectFile
 from llvm_api import Llvm
 from modules import Module
-from tinygrad_kernels import launch_of
 
 WAITS_AND_DELAYS = (b"s_wait", b"s_delay_alu", b"s_nop")
 
@@ -42,8 +38,8 @@ class Figures:
     instructions: int = 0
     waits_and_delays: int = 0
     kernels: dict[str, KernelFigures] = field(default_factory=dict)
-    # What the emulator counts, where the module comes with a launch.
-    executed: dict[str, int] = field(default_factory=dict)
+    # What the emulator counts, for each launch that the module comes with.
+    executed: dict[str, dict[str, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -91,18 +87,6 @@ def inspect(seconds: float, data: bytes, llvm: Llvm) -> Figures:
                 kernel[".vgpr_spill_count"] + kernel[".sgpr_spill_count"],
                 kernel[".private_segment_fixed_size"])
     return figures
-
-
-def execute(data: bytes, module: Module, lathe: Path) -> dict[str, int]:
-    """Runs the first work-group on random data."""
-    with tempfile.TemporaryDirectory() as folder:
-        relocatable, linked = Path(folder, "kernel.o"), Path(folder, "kernel.hsaco")
-        relocatable.write_bytes(data)
-        run("ld.lld-22", "-shared", relocatable, "-o", linked)
-        report = run(lathe, "run", linked, *launch_of(module.raw), "--random=1", "--max-groups=1",
-                     "--quiet", "--stats")
-    counts = re.findall(r"(?m)^(instructions|cycles): (\d+)", report.decode())
-    return {name: int(count) for name, count in counts}
 
 
 def peak_kilobytes(command: list[str | Path], ir: Path | str) -> int:

@@ -1,7 +1,7 @@
 """Sums the measurements up as Markdown."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from statistics import geometric_mean, median
 
 from figures import KernelFigures, Row
@@ -82,21 +82,22 @@ def resource_table(sources: dict[str, list[Row]]) -> str:
     return table("Occupancy and spills", headings, lines)
 
 
-def execution_table(rows: Sequence[Row]) -> str:
+def execution_table(sources: dict[str, list[Row]]) -> str:
     lines = []
-    for count in ("instructions", "cycles"):
+    for (source, rows), count in product(sources.items(), ("instructions", "estimated cycles")):
         ratios = [ours / theirs for _, ours, theirs in executed_counts(rows, count)]
         if ratios:
             mean = geometric_mean(ratios)
-            lines.append([count, len(ratios), f"{mean:.2f}", f"{max(ratios):.2f}"])
-    headings = ["lathe / LLVM", "Kernels", "Geometric mean", "Largest"]
-    return table("tinygrad's kernels in the emulator, first work-group", headings, lines)
+            lines.append([f"{source}, {count}", len(ratios), f"{mean:.2f}", f"{max(ratios):.2f}"])
+    headings = ["lathe / LLVM", "Runs", "Geometric mean", "Largest"]
+    return table("In the emulator", headings, lines)
 
 
 def executed_counts(rows: Sequence[Row], count: str) -> list[tuple[str, int, int]]:
     return [
-        (row.module.name, row.lathe.executed[count], row.llvm.executed[count])
-        for row in rows if count in row.lathe.executed and count in row.llvm.executed
+        (f"{row.module.name}: {launch[:40]}", ours[count], row.llvm.executed[launch][count])
+        for row in rows for launch, ours in row.lathe.executed.items()
+        if launch in row.llvm.executed
     ]
 
 
@@ -123,7 +124,7 @@ def worst_tables(rows: Sequence[Row]) -> str:
         worst("compile time (microseconds)", times),
         worst("static instructions", kernels(lambda kernel: kernel.instructions)),
         worst("executed instructions", executed_counts(rows, "instructions")),
-        worst("estimated cycles", executed_counts(rows, "cycles")),
+        worst("estimated cycles", executed_counts(rows, "estimated cycles")),
         worst("occupancy", differing(lambda kernel: kernel.occupancy), more_is_better=True),
         worst("spilled registers", differing(lambda kernel: kernel.spills)),
         worst("scratch bytes", differing(lambda kernel: kernel.scratch_bytes)),
@@ -133,4 +134,4 @@ def worst_tables(rows: Sequence[Row]) -> str:
 def summary_tables(rows: Sequence[Row]) -> str:
     sources = by_source(rows)
     return (time_table(sources) + instruction_table(sources) + resource_table(sources)
-            + execution_table(rows))
+            + execution_table(sources))

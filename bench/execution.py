@@ -1,0 +1,38 @@
+"""Runs either compiler's object in the emulator, for the counts of `lathe run --stats`."""
+
+import argparse
+import contextlib
+import tempfile
+from pathlib import Path
+
+from checking import Failed, run
+from modules import Module
+from piglit_runs import Statistics, emulator, load_cases, read_statistics, run_case, select_piglit
+from tinygrad_kernels import launch_of
+
+
+class Executor:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.emulator = emulator(options)
+        self.case_files = dict(select_piglit(options))
+
+    def execute(self, module: Module, relocatable: bytes) -> dict[str, Statistics]:
+        if module.source not in ("piglit", "tinygrad"):
+            return {}
+        with tempfile.TemporaryDirectory() as folder:
+            unlinked, code = Path(folder, "module.o"), Path(folder, "module.hsaco")
+            unlinked.write_bytes(relocatable)
+            run("ld.lld-22", "-shared", unlinked, "-o", code)
+            if module.source == "piglit":
+                return self.run_cases(module, code)
+            report = run(*self.emulator, code, *launch_of(module.raw), "--random=1",
+                         "--max-groups=1", "--quiet")
+            return {"first group": read_statistics(report)}
+
+    def run_cases(self, module: Module, code: Path) -> dict[str, Statistics]:
+        """Only the cases that pass count. tests/conformance/piglit.py reports the others."""
+        passed = {}
+        for index, case in enumerate(load_cases(self.case_files[module])):
+            with contextlib.suppress(Failed):
+                passed[f"{index} {case.kernel}"] = run_case(self.emulator, code, case)
+        return passed
