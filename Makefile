@@ -4,6 +4,7 @@ BUILD ?= build
 CORPUS ?= $(BUILD)/corpus
 # Optional: unoptimized kernels from tinygrad, each with its launch on line 1.
 TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
+GPU ?= gfx1100
 PYTHON ?= /usr/bin/python3
 LIT ?= /usr/lib/llvm-22/bin/lit
 export CORPUS TINYGRAD
@@ -11,14 +12,15 @@ export LATHE := $(BUILD)/lathe
 
 BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm-22-tools \
   libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil \
-  python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev
+  python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev rocm-device-libs
 LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
 
-CXX_FILES := $(shell find $(wildcard include src tests examples) -name '*.cpp' -o -name '*.h' -o -name '*.c')
+CXX_FILES := $(shell find examples include src tests -name '*.cpp' -o -name '*.[ch]')
 PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
-.PHONY: all packages configure everything demo test unit-tests lit-tests corpus conformance bench package
+.PHONY: all packages configure everything demo test unit-tests lit-tests package
+.PHONY: corpus conformance piglit tinygrad gpu-test thread-check bench scaling
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -57,15 +59,44 @@ $(CORPUS)/manifest.tsv: | packages
 	tools/install-packages --refresh
 	$(PYTHON) tools/make_corpus.py $(CORPUS)
 
-CHECKS := compiles round_trip metadata $(if $(TINYGRAD),tinygrad_kernels)
+# piglit's part alone is built in half the time.
+PIGLIT_CORPUS := $(if $(wildcard $(CORPUS)/manifest.tsv),$(CORPUS),$(BUILD)/piglit-corpus)
+$(BUILD)/piglit-corpus/manifest.tsv: | packages
+	tools/install-packages --refresh
+	$(PYTHON) tools/make_corpus.py --source piglit $(@D)
+
+piglit: all $(PIGLIT_CORPUS)/manifest.tsv
+	$(PYTHON) tests/conformance/piglit.py --corpus $(PIGLIT_CORPUS)
+
+tinygrad: all
+	$(PYTHON) tests/conformance/tinygrad_kernels.py
+
+# The first run is a quick one that stops here if there is no GPU.
+gpu-test: everything
+	$(LATHE) compile examples/saxpy.ll -mcpu=$(GPU) -o $(BUILD)/saxpy.hsaco
+	$(BUILD)/run-saxpy $(GPU) $(BUILD)/saxpy.hsaco
+	$(MAKE) $(PIGLIT_CORPUS)/manifest.tsv
+	$(PYTHON) tests/conformance/piglit.py --corpus $(PIGLIT_CORPUS) --cpu $(GPU) --jobs 1 \
+	  --runner $(BUILD)/lathe-gpu-run
+
+CHECKS := compiles piglit round_trip metadata $(if $(TINYGRAD),tinygrad_kernels)
 conformance: all corpus
 	@status=0; for check in $(CHECKS); do \
 	  $(PYTHON) tests/conformance/$$check.py || status=1; \
 	done; exit $$status
 
+thread-check: corpus
+	@tools/install-packages libclang-rt-22-dev
+	$(MAKE) configure BUILD=$(BUILD)/tsan CMAKE_FLAGS=-DCMAKE_CXX_FLAGS=-fsanitize=thread
+	ninja -C $(BUILD)/tsan lathe-thread-check
+	@$(BUILD)/tsan/lathe-thread-check $(CORPUS)/raw/*/*.bc
+
 bench: all corpus
 	ninja -C $(BUILD) lathe_shared
 	bench/run --build $(BUILD) --execute --memory --worst --output $(BUILD)/bench $(BENCH_FLAGS)
+
+scaling: all
+	$(PYTHON) bench/scaling.py --runs 3
 
 package: everything
 	cpack --config $(BUILD)/CPackConfig.cmake

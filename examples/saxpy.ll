@@ -1,8 +1,4 @@
 ; y[i] = a * x[i] + y[i] for each i below n, in work-groups of any size.
-;
-; RUN: lathe run %s -mcpu=gfx1100 --grid 6 --group 2 \
-; RUN:   --arg f32=2 --buffer f32=1,2,3,4,5 --buffer f32=10,20,30,40,50 --arg u32=5 | FileCheck %s
-; CHECK: arg2: 12 24 36 48 60
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @saxpy(float %a, ptr addrspace(1) %x, ptr addrspace(1) %y, i32 %n) {

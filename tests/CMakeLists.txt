@@ -2,10 +2,27 @@ find_package(GTest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(lathe-unit-tests ${unit_sources})
-target_link_libraries(lathe-unit-tests PRIVATE GTest::gtest_main)
+target_link_libraries(lathe-unit-tests PRIVATE GTest::gtest_main lathe::shared)
 target_compile_definitions(lathe-unit-tests PRIVATE LATHE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 foreach(library ir llvm_io semantics isa rules analysis opt codegen object run driver)
   if(TARGET lathe_${library})
     target_link_libraries(lathe-unit-tests PRIVATE lathe_${library})
   endif()
 endforeach()
+
+add_executable(lathe-thread-check conformance/threads.cpp)
+target_link_libraries(lathe-thread-check PRIVATE lathe_flags lathe::shared)
+
+find_library(LATHE_HSA_RUNTIME hsa-runtime64 HINTS /opt/rocm/lib REQUIRED)
+find_path(LATHE_HSA_HEADERS hsa/hsa.h HINTS /opt/rocm/include REQUIRED)
+set(hsa_example ${PROJECT_SOURCE_DIR}/examples/hsa)
+add_library(lathe_gpu STATIC ${hsa_example}/gpu.cpp)
+target_include_directories(lathe_gpu PUBLIC ${hsa_example} ${LATHE_HSA_HEADERS})
+target_link_libraries(lathe_gpu PUBLIC lathe_flags ${LATHE_HSA_RUNTIME})
+
+add_executable(run-saxpy ${hsa_example}/run_saxpy.cpp)
+target_link_libraries(run-saxpy PRIVATE lathe_gpu)
+
+add_executable(lathe-gpu-run conformance/gpu_run.cpp)
+target_link_libraries(lathe-gpu-run PRIVATE lathe_gpu lathe_workload)
+add_dependencies(lathe-gpu-run lathe_workload)

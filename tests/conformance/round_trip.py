@@ -50,12 +50,15 @@ def compare(own: ObjectFile, assembled: ObjectFile) -> None:
         raise Failed(f"the symbol '{min(symbol.name for symbol in ours ^ theirs)}' differs")
 
 
+def assemble(assembly: bytes, cpu: str) -> ObjectFile:
+    command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-filetype=obj"]
+    return ObjectFile(run(*command, stdin=assembly))
+
+
 def check(path: Path, options: argparse.Namespace) -> None:
     command = [options.lathe, "compile", path, f"-mcpu={options.cpu}", *options.flags]
-    assembly = run(*command, "-filetype=asm")
-    assembled = run("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={options.cpu}",
-                    "-filetype=obj", stdin=assembly)
-    compare(ObjectFile(run(*command, "-filetype=obj")), ObjectFile(assembled))
+    assembled = assemble(run(*command, "-filetype=asm"), options.cpu)
+    compare(ObjectFile(run(*command, "-filetype=obj")), assembled)
 
 
 def main() -> int:

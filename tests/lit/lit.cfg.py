@@ -30,6 +30,8 @@ config.environment["LATHE"] = str(build / "lathe")
 config.environment["LATHE_LIBRARY"] = str(build / "liblathe.so.0")
 config.environment["PYTHONPATH"] = str(root / "python")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+if not Path("/dev/kfd").exists():
+    config.available_features.add("no-gpu")
 config.substitutions += [
     ("%{python}", shlex.quote(sys.executable)),
     ("%{root}", shlex.quote(str(root))),
