@@ -12,12 +12,6 @@ class Line:
     text: str
     address: int
 
-    @property
-    def mnemonics(self) -> list[str]:
-        """Two for a VOPD pair. They lack the suffix that names the encoding."""
-        halves = self.text.split(" :: ")
-        return [re.sub(r"(_e32|_e64)?(_dpp)?$", "", half.split()[0]) for half in halves]
-
     def matches(self, pattern: str) -> bool:
         return re.match(pattern, self.text) is not None
 

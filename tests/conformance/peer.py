@@ -2,26 +2,40 @@
 
 import hashlib
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from checking import run
+from llvm_api import Llvm
 
 
-def cached_output(source: Path, cached: Path, *command: str) -> Path:
-    if not cached.exists():
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
-            partial_file = Path(folder) / cached.name
-            run(*command, source, "-o", partial_file)
-            partial_file.replace(cached)
-    return cached
+def cached(source: Path, suffix: str, cache: Path, make: Callable[[], bytes]) -> Path:
+    path = cache / (hashlib.sha256(source.read_bytes()).hexdigest()[:32] + suffix)
+    if not path.exists():
+        contents = make()
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as partial_file:
+            partial_file.write(contents)
+        Path(partial_file.name).replace(path)
+    return path
+
+
+def link(relocatable: Path) -> bytes:
+    return run("ld.lld-22", "-shared", relocatable, "-o", "-")
 
 
 def llc_object(path: Path, cpu: str, cache: Path) -> Path:
-    cached = cache / f"{hashlib.sha256(path.read_bytes()).hexdigest()[:32]}-{cpu}.o"
-    return cached_output(path, cached, "llc-22", f"-mcpu={cpu}", "-filetype=obj")
+    command = ["llc-22", f"-mcpu={cpu}", "-filetype=obj", "-o", "-"]
+    return cached(path, f"-{cpu}.o", cache, lambda: run(*command, path))
 
 
 def llc_code_object(path: Path, cpu: str, cache: Path) -> Path:
-    relocatable = llc_object(path, cpu, cache)
-    return cached_output(relocatable, relocatable.with_suffix(".hsaco"), "ld.lld-22", "-shared")
+    return cached(path, f"-{cpu}.hsaco", cache, lambda: link(llc_object(path, cpu, cache)))
+
+
+def tinygrad_code_object(path: Path, cpu: str, cache: Path) -> Path:
+    """LLVM takes tinygrad's IR only through its C API. This optimizes it too, as tinygrad does."""
+    def relocatable() -> Path:
+        return cached(path, f"-{cpu}.o", cache,
+                      lambda: Llvm(cpu).compile(path.read_bytes(), "+cumode"))
+    return cached(path, f"-{cpu}.hsaco", cache, lambda: link(relocatable()))
