@@ -46,7 +46,9 @@ class Result:
 
 def run_with(compiler: str, module: Module, cases: list[Case],
              options: argparse.Namespace) -> list[Outcome]:
-    runner = [*shlex.split(options.runner)] if options.runner else emulator(options)
+    runner = emulator(options)
+    if options.runner:
+        runner = [*shlex.split(options.runner)]
     if compiler == INTERPRETER:
         runner = [*emulator(options), "--interpret"]
     outcomes: list[Outcome] = []
