@@ -20,12 +20,12 @@ PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
-.PHONY: corpus conformance piglit tinygrad gpu-test thread-check bench scaling
+.PHONY: proofs corpus conformance piglit tinygrad gpu-test thread-check bench scaling
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
 all: packages $(BUILD)/build.ninja
-	ninja -C $(BUILD) lathe
+	ninja -C $(BUILD) lathe lathe-prover
 
 packages:
 	@tools/install-packages $(BUILD_PACKAGES)
@@ -52,6 +52,10 @@ lit-tests: everything
 	@mkdir -p $(BUILD)/reports
 	$(LIT) --succinct --verbose --timeout=600 --param build=$(abspath $(BUILD)) \
 	  --xunit-xml-output=$(BUILD)/reports/lit.xml tests/lit
+
+# The tests prove the rules at narrow widths only. This takes minutes.
+proofs: all
+	$(LATHE) prove
 
 corpus: $(CORPUS)/manifest.tsv
 

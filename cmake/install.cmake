@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS lathe lathe_shared lathe_static EXPORT lathe)
+install(TARGETS lathe-prover LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lathe-llc ${PROJECT_BINARY_DIR}/lathe-opt TYPE BIN)
 install(DIRECTORY include/lathe DESTINATION include)
 install(DIRECTORY python/lathe DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)

@@ -23,6 +23,8 @@ constexpr Command Commands[] = {
      compileCommand},
     {"run", "[IN] --kernel NAME --grid X[,Y,Z] --group X[,Y,Z] ARGUMENT...",
      "Run a kernel, from IR or a code object, without a GPU", RunCommand, runCommand},
+    {"prove", "[FILE.rules]...", "Check rewrite rules with the solver; by default lathe's own",
+     ProveCommand, proveCommand, 2},
 };
 
 /// Called by one of these names, the program stands in for LLVM's tool.

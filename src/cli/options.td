@@ -53,8 +53,11 @@ def report_table : Switch<"report", "Print each kernel's registers, occupancy, m
 
 let Visibility = [CompileCommand, LibraryCall] in {
 defm filetype : LlcValued<"filetype", "TYPE", "hsaco, obj, asm or null; by default as -o suggests">;
+}
+
+let Visibility = [CompileCommand, LibraryCall, ProveCommand] in {
 def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"N">,
-    HelpText<"Compile N kernels or files at once; 0 is one for each core">;
+    HelpText<"Work on N kernels, files or rules at once; 0 is one for each core">;
 }
 
 let Visibility = [RunCommand] in {
@@ -77,4 +80,12 @@ def check : Switch<"check", "Run both the code and the IR, and report the first 
 def check_against : Joined<["--", "-"], "check=">, MetaVarName<"IR">,
     HelpText<"The same, with the IR from this file">;
 defm tolerance : Valued<"tolerance", "X", "The relative error that --check allows in floats">;
+}
+
+let Visibility = [ProveCommand] in {
+defm effort : Valued<"effort", "N", "The solver's limit for one question, in millions of steps">;
+defm rule : Valued<"rule", "NAME", "Check only this rule; may be repeated">;
+defm trials : Valued<"trials", "N", "How many inputs to test a rule on in place of a proof">;
+defm widest : Valued<"widest", "BITS", "Only test a rule for many widths above this one">;
+def verbose : Switch<"verbose", "Print every verdict, with its time">;
 }

@@ -65,18 +65,6 @@ void printAccess(llvm::raw_ostream &out, MemoryAccess access) {
       << (access.invariant ? ", invariant" : "");
 }
 
-void printQualifiers(llvm::raw_ostream &out, const Value &value) {
-  for (unsigned bit = 0; bit < std::size(FlagNames); ++bit)
-    if (value.hasFlags(1U << bit))
-      out << ' ' << FlagNames[bit];
-  if (value.op == Op::ICmp)
-    out << ' ' << IntPredicateNames[value.detail];
-  else if (value.op == Op::FCmp)
-    out << ' ' << FloatPredicateNames[value.detail];
-  else if (value.op == Op::AtomicRMW)
-    out << ' ' << AtomicOpNames[static_cast<unsigned>(value.access().atomicOp)];
-}
-
 void printDetail(llvm::raw_ostream &out, const Value &value) {
   switch (value.op) {
   case Op::ICmp:
@@ -103,6 +91,18 @@ void printDetail(llvm::raw_ostream &out, const Value &value) {
 }
 
 } // namespace
+
+void printQualifiers(llvm::raw_ostream &out, const Value &value) {
+  for (unsigned bit = 0; bit < std::size(FlagNames); ++bit)
+    if (value.hasFlags(1U << bit))
+      out << ' ' << FlagNames[bit];
+  if (value.op == Op::ICmp)
+    out << ' ' << IntPredicateNames[value.detail];
+  else if (value.op == Op::FCmp)
+    out << ' ' << FloatPredicateNames[value.detail];
+  else if (value.op == Op::AtomicRMW)
+    out << ' ' << AtomicOpNames[static_cast<unsigned>(value.access().atomicOp)];
+}
 
 std::string toString(Type type) {
   if (type.isVector())

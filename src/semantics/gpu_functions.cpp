@@ -14,7 +14,7 @@ namespace {
 struct Arguments {
   explicit Arguments(const uint64_t *all) : format(static_cast<Format>(all[0])), bits(all + 1) {}
   Word word(unsigned index) const { return {bits[index], widthOf(format)}; }
-  double number(unsigned index) const { return toDouble(format, word(index)); }
+  double number(unsigned index) const { return toDouble(format, quiet(format, word(index))); }
   int exponentField(unsigned index) const {
     return static_cast<int>(extract(word(index), fractionBits(format), exponentBits(format)).bits);
   }

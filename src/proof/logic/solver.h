@@ -1,0 +1,39 @@
+// Asks Z3 whether a formula can be true. Limits count Z3's steps, not time, so an answer does not
+// depend on the machine or its load.
+#pragma once
+
+#include "proof/logic/evaluation.h"
+
+#include <memory>
+
+namespace lathe::proof {
+
+struct Answer {
+  enum Verdict : uint8_t { Impossible, Possible, Unknown };
+
+  Verdict verdict = Unknown;
+  /// If possible, values that make it true for the solver, which knows no opaque function.
+  Assignment model;
+};
+
+/// Whether its circuit is so large that Z3 cannot see when two of them have equal inputs.
+bool isHeavy(const Graph &graph, const Node &node);
+
+class Solver {
+public:
+  /// `effort` is the limit of one question, in millions of steps.
+  explicit Solver(unsigned effort);
+  ~Solver();
+
+  /// Whether some assignment makes `formula` true for all values of the variables in `forAll`.
+  Answer solve(const Truth &formula, llvm::ArrayRef<Term> forAll = {});
+
+private:
+  struct Session;
+
+  unsigned effort;
+  /// Made for the first question that needs it, since that takes longer than most proofs.
+  std::unique_ptr<Session> session;
+};
+
+} // namespace lathe::proof

@@ -1,0 +1,45 @@
+// The IR's lanewise operations on Terms, with every choice that the IR leaves open.
+#pragma once
+
+#include "proof/logic/search.h"
+#include "semantics/operation.h"
+
+namespace lathe::proof {
+
+using Lane = semantics::Lane<Term>;
+using Outcome = semantics::Outcome<Term>;
+
+/// Any value of a lane of `type`.
+Symbol symbolFor(ir::Type type);
+
+/// Whether `target` is one of the values that `source` allows.
+Truth refines(const Lane &target, const Lane &source);
+
+Lane select(const Truth &condition, const Lane &a, const Lane &b);
+
+/// Computes for one side of a claim, and keeps that side's choices.
+class Chooser {
+public:
+  explicit Chooser(Graph &graph) : graph(graph) {}
+
+  Term choose(const Symbol &symbol, const Term &subject, const Term &usual);
+  Term either(const Term &usual, const Term &other);
+  Term any(const Term &usual) { return choose({usual.width}, usual, usual); }
+
+  /// semantics::evaluate, but arithmetic that gives a NaN may give any NaN.
+  Outcome evaluate(const semantics::Operation &operation, llvm::ArrayRef<Lane> operands);
+
+  Graph &graph;
+  std::vector<Choice> choices;
+
+private:
+  Term withAnyNaN(Format format, const Term &result, const Truth &maySignal);
+
+  /// Results as they were before withAnyNaN. Further arithmetic can do with those.
+  llvm::DenseMap<NodeId, Term> plainResults;
+};
+
+/// As a counterexample shows it: `poison`, `200 (-56, 0xc8)` or `1.5 (0x3fc00000)`.
+std::string formatLane(ir::Type type, const Lane &lane, const Evaluation &values);
+
+} // namespace lathe::proof
