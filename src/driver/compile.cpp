@@ -37,15 +37,6 @@ llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Opti
   return isa::findTarget(cpu, features + options.features);
 }
 
-llvm::Error chooseVersion(ir::Module &module, const Options &options) {
-  if (options.codeObjectVersion != 0)
-    module.codeObjectVersion = options.codeObjectVersion;
-  if (module.codeObjectVersion == 5 || module.codeObjectVersion == 6)
-    return llvm::Error::success();
-  return llvm::createStringError("code object version %u is not supported (only 5 and 6 are)",
-                                 module.codeObjectVersion);
-}
-
 /// Makes `context` check the IR after each pass, and describe the first fault in `fault`.
 void checkAfterEachPass(opt::PassContext &context, std::string &fault) {
   context.afterPass = [&fault, next = std::move(context.afterPass)](llvm::StringRef pass,
@@ -100,8 +91,8 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   llvm::Expected<isa::Target> target = chooseTarget(input, options);
   if (!target)
     return target.takeError();
-  if (llvm::Error error = chooseVersion(module, options))
-    return error;
+  if (options.codeObjectVersion != 0)
+    module.codeObjectVersion = options.codeObjectVersion;
   opt::PassContext context = options.passes;
   context.target = &*target;
   std::string fault;

@@ -10,18 +10,6 @@ namespace {
 constexpr unsigned MaxAggregateDepth = 64;
 constexpr uint64_t MaxAggregateMembers = 1 << 16;
 
-llvm::Error importCodeObjectVersion(const llvm::Module &source, ir::Module &module) {
-  const auto *flag = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(
-      source.getModuleFlag("amdhsa_code_object_version"));
-  if (flag == nullptr)
-    return llvm::Error::success();
-  module.codeObjectVersion = flag->getLimitedValue(UINT32_MAX) / 100;
-  if (module.codeObjectVersion == 5 || module.codeObjectVersion == 6)
-    return llvm::Error::success();
-  return llvm::createStringError("code object version %u is not supported, only 5 and 6",
-                                 module.codeObjectVersion);
-}
-
 void importOpenClMetadata(const llvm::Module &source, ir::Module &module) {
   const llvm::NamedMDNode *versions = source.getNamedMetadata("opencl.ocl.version");
   if (versions != nullptr && versions->getNumOperands() > 0 &&
@@ -173,8 +161,6 @@ llvm::Error ModuleImporter::findRoots(llvm::StringRef entry) {
 llvm::Error ModuleImporter::run(llvm::StringRef entry) {
   if (!source.getModuleInlineAsm().empty())
     return llvm::createStringError("module-level inline assembly is not supported");
-  if (llvm::Error error = importCodeObjectVersion(source, module))
-    return error;
   importOpenClMetadata(source, module);
   if (llvm::Error error = findRoots(entry))
     return error;

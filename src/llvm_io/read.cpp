@@ -2,6 +2,7 @@
 #include "llvm_io/read.h"
 
 #include "ir/failure.h"
+#include "llvm_io/code_object_version.h"
 #include "llvm_io/module_importer.h"
 #include "llvm_io/parse.h"
 
@@ -27,7 +28,9 @@ std::string describe(const llvm::Instruction &instruction) {
                                        : line.str();
 }
 
-llvm::Error verifyAndLink(llvm::Module &module, const ReadOptions &options) {
+/// Returns the code-object version, which the input decides before libraries add to it.
+llvm::Expected<unsigned> verifyAndLink(llvm::Module &module, llvm::MemoryBufferRef file,
+                                       const ReadOptions &options) {
   const llvm::Triple triple = options.triple.empty()
                                   ? module.getTargetTriple()
                                   : llvm::Triple(llvm::Triple::normalize(options.triple));
@@ -37,13 +40,20 @@ llvm::Error verifyAndLink(llvm::Module &module, const ReadOptions &options) {
   const bool isLoose = module.getTargetTriple().empty();
   if (llvm::Error error = materializeAndVerify(module))
     return error;
+  unsigned version = 0;
+  if (llvm::Error error = chooseCodeObjectVersion(module, file).moveInto(version))
+    return error;
   if (options.libraries.empty() && options.loadedLibraries.empty())
-    return llvm::Error::success();
+    return version;
   if (llvm::Error error = linkLibraries(module, options))
     return error;
   if (isLoose)
     module.setTargetTriple({});
-  return materializeAndVerify(module);
+  if (llvm::Error error = materializeAndVerify(module))
+    return error;
+  if (llvm::Error error = checkLibraryVersion(module))
+    return error;
+  return version;
 }
 
 void findTargetAttributes(Input &input) {
@@ -64,10 +74,12 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   source->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
   if (llvm::Error error = parseLazily(buffer, source->context).moveInto(source->module))
     return error;
-  if (llvm::Error error = verifyAndLink(*source->module, options))
-    return inFile(buffer.getBufferIdentifier(), std::move(error));
+  llvm::Expected<unsigned> version = verifyAndLink(*source->module, buffer, options);
+  if (!version)
+    return inFile(buffer.getBufferIdentifier(), version.takeError());
 
   Input input;
+  input.module.codeObjectVersion = *version;
   ModuleImporter importer(*source->module, input.module, source->origins);
   if (llvm::Error error = importer.run(options.entry))
     return failure::classify(std::move(error), failure::Unsupported,
