@@ -53,6 +53,7 @@ struct Operand {
   bool isConstant() const { return kind == Kind::Constant; }
   bool isVirtual() const { return kind == Kind::Virtual; }
   bool isVirtual(Bank wanted) const { return isVirtual() && bank == wanted; }
+  bool isSlot() const { return kind == Kind::Slot; }
   bool isVector() const { return bank == Bank::Vector; }
   /// Whether both name the same register, slot or constant.
   bool samePlace(const Operand &other) const {
@@ -73,6 +74,8 @@ enum class Pseudo : uint8_t {
   AddLanes,
   /// The address of the global whose index is the source.
   DataAddress,
+  /// No code; it only keeps the accesses before and after it apart.
+  Fence,
   /// Leaves for Block::skipAtEntry if no lane is active.
   SkipIfEmpty,
   /// Ends a block. A source, if there is one, is the condition: SCC, or a lane mask.
@@ -83,10 +86,16 @@ struct Instruction {
   Pseudo pseudo = Pseudo::No;
   uint8_t resultCount = 0;
   Opcode opcode{};
+  /// It runs even if nothing uses a result, and no access moves across it.
+  bool isPinned = false;
+  /// A load of memory that nothing writes.
+  bool isInvariant = false;
   uint32_t sourceCount = 0;
   /// In Function::operands: the results, then the sources.
   uint32_t firstOperand = 0;
   Modifiers modifiers;
+
+  bool is(Opcode wanted) const { return pseudo == Pseudo::No && opcode == wanted; }
 };
 
 struct Successor {
@@ -130,6 +139,9 @@ struct Function {
   Operand newTuple(Bank bank, unsigned words);
   Instruction make(Pseudo pseudo, llvm::ArrayRef<Operand> results, llvm::ArrayRef<Operand> sources);
 
+  /// The single words as one operand, if they lie in a tuple as an instruction needs them.
+  std::optional<Operand> asRun(Bank bank, llvm::ArrayRef<Operand> words) const;
+
   // These views last until the next instruction is made.
   std::span<Operand> results(const Instruction &instruction) {
     return {operands.data() + instruction.firstOperand, instruction.resultCount};
@@ -151,6 +163,14 @@ constexpr unsigned tupleAlignment(Bank bank, unsigned words) {
   if (bank != Bank::Scalar || words == 1)
     return 1;
   return words == 2 ? 2 : 4;
+}
+
+/// Calls `visit` with each unit in `operands` that needs a register.
+template <typename Visit> void forEachUnit(std::span<const Operand> operands, const Visit &visit) {
+  for (const Operand &operand : operands)
+    if (operand.isVirtual() && operand.bank != Bank::Scc)
+      for (Unit unit = operand.id; unit < operand.id + operand.words; ++unit)
+        visit(unit);
 }
 
 /// Calls `visit` with each unit of `bank` in `operands`.

@@ -28,6 +28,11 @@ struct Results {
   Input second;
 };
 
+/// How many registers hold a value of `type`, unless it is a condition.
+inline unsigned wordsIn(ir::Type type) {
+  return (type.totalBits() + 31) / 32;
+}
+
 class Selector {
 public:
   Selector(ir::Function &function, const isa::Target &target, Emitter &emitter,
@@ -39,6 +44,10 @@ public:
 
   /// A constant, or a value that was selected before.
   Input input(ir::ValueId value) const;
+  /// Where operand number `index` of `user` is.
+  Operand operand(ir::ValueId user, unsigned index) const {
+    return input(function.operand(user, index)).operand;
+  }
   /// It takes the width of the operand that it is given to. As a condition, non-zero is true.
   static Input constant(uint64_t bits) { return {Operand::constant(bits, 2)}; }
   Input low(const Input &wide) const;
@@ -65,7 +74,7 @@ public:
   }
 
 private:
-  Input withFoldedModifiers(Input source, unsigned bits) const;
+  Input withFoldedModifiers(Input source, unsigned bits, bool takesAbsolute) const;
 
   const std::vector<bool> &divergent;
   llvm::function_ref<void(llvm::StringRef)> trace;

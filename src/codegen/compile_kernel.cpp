@@ -1,0 +1,158 @@
+#include "codegen/compile_kernel.h"
+
+#include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/select/select.h"
+#include "codegen/lower/lower.h"
+#include "ir/failure.h"
+#include "opt/passes.h"
+#include "opt/rewrite.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace lathe::codegen {
+namespace {
+
+/// The most scratch that a descriptor can ask for, for a whole wave.
+constexpr uint64_t MaxScratchBytes = ((uint64_t{1} << 15) - 1) * 256;
+
+/// A limit that a function attribute may lower, but not below what one instruction needs.
+unsigned requestedLimit(const ir::Definition &kernel, llvm::StringRef attribute, unsigned limit) {
+  constexpr unsigned Least = 16;
+  unsigned requested = 0;
+  if (kernel.attribute(attribute).value_or("").getAsInteger(10, requested) || requested == 0)
+    return limit;
+  return std::min(std::max(requested, Least), limit);
+}
+
+gcn::RegisterLimits registerLimits(const ir::Definition &kernel, const isa::Target &target) {
+  // All waves of a work-group must fit on its SIMDs at once.
+  const unsigned simds = target.has(isa::Feature::CuMode) ? 2 : 4;
+  const unsigned waves = llvm::divideCeil(kernel.maxFlatGroupSize, target.waveSize * simds);
+  return {.scalar = requestedLimit(kernel, "amdgpu-num-sgpr",
+                                   target.scalarRegisters - gcn::ReservedScalarRegisters),
+          .vector = requestedLimit(kernel, "amdgpu-num-vgpr",
+                                   gcn::vectorRegistersFor(target, std::max(waves, 1U)))};
+}
+
+class KernelCompiler {
+public:
+  KernelCompiler(const ir::Module &module, ir::Definition &kernel, const isa::Target &target,
+                 const opt::PassContext &context)
+      : module(module), kernel(kernel), function(kernel.body), target(target), context(context) {}
+
+  llvm::Expected<CompiledKernel> run() {
+    compiled.function = &kernel - module.functions.data();
+    if (llvm::Error error = refuseUnsupported(module, kernel))
+      return error;
+    if (llvm::Error error = lower())
+      return error;
+    if (llvm::Error error = generate())
+      return error;
+    return std::move(compiled);
+  }
+
+private:
+  void pass(llvm::StringRef name, llvm::function_ref<void()> body) {
+    context.run(name, kernel, body);
+  }
+
+  /// For the stages that leave the IR as it is.
+  template <typename Stage> auto stage(llvm::StringRef name, const Stage &body) {
+    const auto start = context.recordTime ? std::chrono::steady_clock::now()
+                                          : std::chrono::steady_clock::time_point();
+    const llvm::scope_exit report([&] {
+      if (context.recordTime)
+        context.recordTime(name, std::chrono::steady_clock::now() - start);
+    });
+    return body();
+  }
+
+  llvm::Error lower() {
+    pass("lower-inputs", [&] {
+      markInvariantLoads(kernel);
+      compiled.usesHiddenArguments = lowerKernelInputs(module, kernel, target);
+      gatherArgumentLoads(function);
+    });
+    pass("expand-atomics", [&] { expandAtomics(function); });
+    pass("lower-switches", [&] { lowerSwitches(function); });
+    pass("scalarize", [&] { scalarize(function); });
+    llvm::Expected<MemoryLayout> layout = placeVariables(module, kernel, target);
+    if (!layout)
+      return layout.takeError();
+    compiled.ldsBytes = layout->ldsBytes;
+    compiled.usesDynamicLds = layout->usesDynamicLds;
+    compiled.scratchBytes = layout->frameBytes;
+    pass("lower-pointers", [&] { lowerPointers(function); });
+    pass("split-wide-integers", [&] {
+      reduceWideOperations(function);
+      splitWideIntegers(function);
+    });
+    pass("expand", [&] { opt::expand(function, context); });
+    pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
+    pass("dce", [&] { opt::removeDeadCode(function); });
+    pass("shape-control-flow", [&] {
+      makeReducible(function);
+      shapeControlFlow(function);
+    });
+    return llvm::Error::success();
+  }
+
+  llvm::Error generate() {
+    WaveFlow flow;
+    pass("wave-flow", [&] { flow = planWaveFlow(function); });
+    auto code = stage("select", [&] {
+      return gcn::selectInstructions(module, kernel, flow, context, compiled.inputs);
+    });
+    if (!code)
+      return code.takeError();
+    stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
+    auto allocation = stage("allocate", [&] {
+      return gcn::allocateRegisters(*code, target, registerLimits(kernel, target));
+    });
+    if (!allocation)
+      return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
+    const uint32_t frameBytes = compiled.scratchBytes;
+    if (llvm::Error error = countSpills(*allocation))
+      return error;
+
+    gcn::Listing listing =
+        stage("copies", [&] { return gcn::writeListing(*code, *allocation, target, frameBytes); });
+    stage("branches", [&] { gcn::simplifyBranches(listing); });
+    stage("shorten", [&] { gcn::shorten(listing); });
+    stage("waits", [&] { gcn::insertWaits(listing); });
+    stage("hazards", [&] { gcn::avoidHazards(listing, target); });
+    stage("layout", [&] { gcn::layOut(listing, target, compiled); });
+    return llvm::Error::success();
+  }
+
+  llvm::Error countSpills(const gcn::Allocation &allocation) {
+    compiled.scalarSpills = allocation.scalarSlots;
+    compiled.vectorSpills = allocation.vectorSlots;
+    const uint64_t bytes = compiled.scratchBytes + 4 * uint64_t{allocation.vectorSlots};
+    const uint64_t limit = MaxScratchBytes / target.waveSize;
+    compiled.scratchBytes = bytes;
+    if (bytes <= limit)
+      return llvm::Error::success();
+    return failure::classify(module.error(kernel, ir::None,
+                                          "each work-item needs more scratch than the " +
+                                              llvm::Twine(limit) + " bytes that it can have"),
+                             failure::BadInput);
+  }
+
+  const ir::Module &module;
+  ir::Definition &kernel;
+  ir::Function &function;
+  const isa::Target &target;
+  const opt::PassContext &context;
+  CompiledKernel compiled;
+};
+
+} // namespace
+
+llvm::Expected<CompiledKernel> compileKernel(const ir::Module &module, ir::Definition &kernel,
+                                             const isa::Target &target,
+                                             const opt::PassContext &context) {
+  return KernelCompiler(module, kernel, target, context).run();
+}
+
+} // namespace lathe::codegen

@@ -1,0 +1,173 @@
+#include "codegen/gcn/finish/copies.h"
+
+#include "isa/gcn/constants.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+constexpr uint32_t MaxScratchOffset = 4095;
+
+uint64_t placeKey(const Operand &place) {
+  return uint64_t{place.id} << 8 | static_cast<unsigned>(place.kind) << 4 |
+         static_cast<unsigned>(place.bank);
+}
+
+/// If `line` sets the even register before `to`, makes it set both. A 64-bit move reads both
+/// sources first, so `line` must not have written `from`.
+bool widenMove(Line &line, const Operand &to, const Operand &from) {
+  isa::gcn::Operand &result = line.instruction.results[0];
+  isa::gcn::Operand &source = line.instruction.sources[0];
+  if (!line.is(Opcode::s_mov_b32) || to.id % 2 == 0 || result.reg + 1U != to.id)
+    return false;
+  if (from.isConstant()) {
+    const uint64_t both = from.value << 32 | source.value;
+    if (source.isRegister() || !isInlineConstant(both, isa::gcn::OperandType::I64))
+      return false;
+    source.value = both;
+  } else {
+    if (!source.isRegister() || from.id % 2 == 0 || source.reg + 1U != from.id ||
+        source.reg == isa::gcn::reg::Exec)
+      return false;
+    source.words = 2;
+  }
+  line.instruction.opcode = Opcode::s_mov_b64;
+  result.words = 2;
+  return true;
+}
+
+} // namespace
+
+isa::gcn::Operand encodable(const Operand &operand) {
+  if (operand.isAbsent())
+    return {};
+  if (operand.isConstant())
+    return isa::gcn::Operand::constant(operand.value);
+  isa::gcn::Operand registers = isa::gcn::Operand::registers(operand.id, operand.words);
+  registers.negate = operand.negate;
+  registers.absolute = operand.absolute;
+  registers.highHalf = operand.highHalf;
+  return registers;
+}
+
+Copier::Copier(Listing &listing, const Allocation &allocation, const isa::Target &target,
+               uint32_t frameBytes)
+    : listing(listing), target(target), frameBytes(frameBytes),
+      firstLaneRegister(isa::gcn::reg::FirstVector + allocation.assignment.vectorCount),
+      firstVectorTemporary(firstLaneRegister +
+                           llvm::divideCeil(allocation.scalarSlots, target.waveSize)) {}
+
+Operand Copier::temporary(Bank bank, unsigned index) const {
+  const unsigned firstScalar = target.scalarRegisters - ReservedScalarRegisters;
+  return Operand::physical((bank == Bank::Vector ? firstVectorTemporary : firstScalar) + index);
+}
+
+void Copier::move(const Operand &to, const Operand &from) {
+  if (to.isVector())
+    listing.add(Opcode::v_mov_b32, {encodable(to)}, {encodable(from)});
+  else if (listing.lines.empty() || !widenMove(listing.lines.back(), to, from))
+    listing.add(Opcode::s_mov_b32, {encodable(to)}, {encodable(from)});
+}
+
+void Copier::accessScratch(Opcode opcode, const Operand &slot, const Operand &data) {
+  const uint32_t address = frameBytes + 4 * slot.id;
+  Operand base;
+  if (address > MaxScratchOffset) {
+    base = temporary(Bank::Scalar, 1);
+    move(base, Operand::constant(address & ~MaxScratchOffset));
+  }
+  isa::gcn::Instruction &access = listing.add(opcode, {}, {{}, {}, encodable(base)}).instruction;
+  (opcode == Opcode::scratch_load_b32 ? access.results[0] : access.sources[1]) = encodable(data);
+  access.modifiers.immediate = static_cast<int32_t>(address & MaxScratchOffset);
+}
+
+void Copier::load(const Operand &to, const Operand &slot) {
+  if (slot.isVector())
+    return accessScratch(Opcode::scratch_load_b32, slot, to);
+  listing.add(Opcode::v_readlane_b32, {encodable(to)},
+              {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize),
+               isa::gcn::Operand::constant(slot.id % target.waveSize)});
+}
+
+void Copier::store(const Operand &slot, const Operand &from) {
+  if (slot.isVector())
+    return accessScratch(Opcode::scratch_store_b32, slot, from);
+  listing.add(Opcode::v_writelane_b32,
+              {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize)},
+              {encodable(from), isa::gcn::Operand::constant(slot.id % target.waveSize)});
+}
+
+void Copier::copy(const Operand &to, const Operand &from) {
+  if (from.isAbsent() || to.samePlace(from))
+    return;
+  Operand value = from;
+  if (from.isSlot()) {
+    value = !to.isSlot() && to.bank == from.bank ? to : temporary(from.bank, 1);
+    load(value, from);
+  }
+  const Operand holder = to.isSlot() ? temporary(to.bank, 1) : to;
+  const bool canBeStored = to.isSlot() && !value.isConstant() && value.bank == to.bank;
+  if (!canBeStored && !holder.samePlace(value))
+    move(holder, value);
+  if (to.isSlot())
+    store(to, canBeStored ? value : holder);
+}
+
+/// Each place gets the value of the next, and the last that of the first.
+void Copier::rotate(llvm::ArrayRef<Operand> cycle) {
+  const auto isVectorRegister = [](const Operand &place) {
+    return place.isVector() && !place.isSlot();
+  };
+  const bool swaps = llvm::all_of(cycle, isVectorRegister);
+  const Operand saved = temporary(cycle[0].bank, 0);
+  if (!swaps)
+    copy(saved, cycle[0]);
+  for (const auto [to, from] : llvm::zip(cycle, cycle.drop_front())) {
+    if (swaps)
+      listing.add(Opcode::v_swap_b32, {encodable(to)}, {encodable(from)});
+    else
+      copy(to, from);
+  }
+  if (!swaps)
+    copy(cycle.back(), saved);
+}
+
+void Copier::copyAtOnce(llvm::ArrayRef<Copy> copies) {
+  if (copies.size() == 1)
+    return copy(copies[0].to, copies[0].from);
+  struct Destination {
+    Copy copy;
+    /// How many copies that are not done yet read it.
+    unsigned readers = 0;
+    bool isDone = false;
+  };
+  llvm::SmallDenseMap<uint64_t, Destination, 32> destinations;
+  for (const Copy &each : copies)
+    destinations[placeKey(each.to)] = {each};
+  const auto find = [&](const Operand &place) {
+    const auto found = destinations.find(placeKey(place));
+    return found == destinations.end() ? nullptr : &found->second;
+  };
+  for (const Copy &each : copies)
+    if (Destination *read = find(each.from))
+      ++read->readers;
+
+  for (const Copy &each : copies)
+    for (Destination *next = find(each.to); next && next->readers == 0 && !next->isDone;) {
+      copy(next->copy.to, next->copy.from);
+      next->isDone = true;
+      next = find(next->copy.from);
+      if (next)
+        --next->readers;
+    }
+  for (const Copy &each : copies) {
+    llvm::SmallVector<Operand, 4> cycle;
+    for (Destination *next = find(each.to); !next->isDone; next = find(next->copy.from)) {
+      cycle.push_back(next->copy.to);
+      next->isDone = true;
+    }
+    if (!cycle.empty())
+      rotate(cycle);
+  }
+}
+
+} // namespace lathe::codegen::gcn

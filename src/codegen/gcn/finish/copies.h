@@ -1,0 +1,44 @@
+// Moves between registers and spill slots. None of them changes SCC.
+#pragma once
+
+#include "codegen/gcn/finish/listing.h"
+#include "codegen/gcn/registers/registers.h"
+
+namespace lathe::codegen::gcn {
+
+/// One word. Each side is a physical register or a slot, and the source may be a constant.
+struct Copy {
+  Operand to;
+  Operand from;
+};
+
+class Copier {
+public:
+  /// Vector slots start in scratch at `frameBytes`.
+  Copier(Listing &listing, const Allocation &allocation, const isa::Target &target,
+         uint32_t frameBytes);
+
+  void copy(const Operand &to, const Operand &from);
+  /// Acts as if all sources were read before any is written.
+  void copyAtOnce(llvm::ArrayRef<Copy> copies);
+
+private:
+  /// Two scalar and two vector registers that hold nothing between copies.
+  Operand temporary(Bank bank, unsigned index) const;
+  void load(const Operand &to, const Operand &slot);
+  void store(const Operand &slot, const Operand &from);
+  void accessScratch(Opcode opcode, const Operand &slot, const Operand &data);
+  void move(const Operand &to, const Operand &from);
+  void rotate(llvm::ArrayRef<Operand> cycle);
+
+  Listing &listing;
+  const isa::Target &target;
+  uint32_t frameBytes;
+  unsigned firstLaneRegister;
+  unsigned firstVectorTemporary;
+};
+
+/// A physical register or a constant, as the encoder takes it.
+isa::gcn::Operand encodable(const Operand &operand);
+
+} // namespace lathe::codegen::gcn

@@ -1,0 +1,143 @@
+// A branch reaches 128 KB each way. One that may have to go further adds to the program counter:
+//
+//   s_cbranch_scc1 far   =>   s_cbranch_scc0 next
+//                             s_getpc_b64 t;  t += far - here;  s_setpc_b64 t
+//                             next:
+#include "codegen/gcn/finish/finish.h"
+#include "isa/gcn/encode.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using Encodable = isa::gcn::Operand;
+namespace reg = isa::gcn::reg;
+
+constexpr int64_t BranchReach = int64_t{4} * 32767;
+/// s_getpc_b64, s_add_u32 with a literal, s_addc_u32 and s_setpc_b64.
+constexpr unsigned JumpBytes = 20;
+constexpr unsigned JumpInstructions = 4;
+
+struct Position {
+  int64_t byte = 0;
+  uint32_t instruction = 0;
+};
+
+class Layout {
+public:
+  Layout(const Listing &listing, const isa::Target &target, CompiledKernel &kernel)
+      : listing(listing), target(target), kernel(kernel), labels(listing.labelCount) {}
+
+  void run() {
+    // Distances only shrink from here, so a branch that reaches now always will.
+    for (const Line &line : listing.lines)
+      sizes.push_back(line.isLabel      ? 0
+                      : line.isBranch() ? jumpBytes(line)
+                                        : encodedSize(line.instruction));
+    placeLabels();
+    int64_t byte = 0;
+    for (auto [line, size] : llvm::zip(listing.lines, sizes)) {
+      const int64_t start = std::exchange(byte, byte + size);
+      if (line.isBranch() && std::abs(labels[line.reference].byte - start) < BranchReach)
+        size = 4;
+    }
+    placeLabels();
+
+    kernel.instructions.reserve(listing.lines.size());
+    byte = 0;
+    for (const auto [line, size] : llvm::zip(listing.lines, sizes)) {
+      byte += size;
+      if (line.isBranch() && size > 4)
+        addJump(line, byte);
+      else if (line.isBranch())
+        addBranch(line.instruction.opcode, byte, labels[line.reference]);
+      else if (!line.isLabel)
+        addInstruction(line);
+    }
+  }
+
+private:
+  static unsigned jumpBytes(const Line &line) {
+    return JumpBytes + (line.is(Opcode::s_branch) ? 0 : 4);
+  }
+
+  void placeLabels() {
+    Position position;
+    for (const auto [line, size] : llvm::zip(listing.lines, sizes)) {
+      position.byte += size;
+      if (line.isLabel)
+        labels[line.reference] = position;
+      else if (line.isBranch() && size > 4)
+        position.instruction += JumpInstructions + (size > JumpBytes ? 1 : 0);
+      else
+        ++position.instruction;
+    }
+  }
+
+  uint32_t nextIndex() const { return kernel.instructions.size(); }
+
+  /// `end` is the byte after the branch.
+  void addBranch(Opcode opcode, int64_t end, Position to) {
+    kernel.branches.push_back({nextIndex(), to.instruction});
+    kernel.instructions.push_back(
+        {opcode, {.immediate = static_cast<int32_t>((to.byte - end) / 4)}});
+  }
+
+  void addJump(const Line &line, int64_t end) {
+    if (!line.is(Opcode::s_branch))
+      addBranch(oppositeBranch(line.instruction.opcode), end - JumpBytes,
+                {end, nextIndex() + 1 + JumpInstructions});
+    const int64_t distance = labels[line.reference].byte - (end - JumpBytes + 4);
+    const unsigned first = target.scalarRegisters - ReservedScalarRegisters;
+    const Encodable pair = Encodable::registers(first, 2);
+    const Encodable low = Encodable::registers(first);
+    const Encodable high = Encodable::registers(first + 1);
+    addInstruction({{Opcode::s_getpc_b64, {}, {pair}}});
+    addInstruction(
+        {{Opcode::s_add_u32, {}, {low}, {low, Encodable::constant(llvm::Lo_32(distance))}}});
+    addInstruction(
+        {{Opcode::s_addc_u32, {}, {high}, {high, Encodable::constant(llvm::Hi_32(distance))}}});
+    addInstruction({{Opcode::s_setpc_b64, {}, {}, {pair}}});
+  }
+
+  void addInstruction(const Line &line) {
+    if (line.reference != None) {
+      // The addend is the literal's distance from the address that s_getpc_b64 gives.
+      const bool isHighHalf = line.is(Opcode::s_addc_u32);
+      kernel.dataReferences.push_back(
+          {nextIndex(), line.reference, isHighHalf ? 12 : 4, isHighHalf});
+    }
+    llvm::for_each(line.instruction.results, [&](const Encodable &each) { countRegisters(each); });
+    llvm::for_each(line.instruction.sources, [&](const Encodable &each) { countRegisters(each); });
+    kernel.instructions.push_back(line.instruction);
+  }
+
+  void countRegisters(const Encodable &operand) {
+    if (!operand.isRegister())
+      return;
+    const unsigned end = operand.reg + operand.words;
+    if (operand.isVector())
+      kernel.vectorRegisters = std::max(kernel.vectorRegisters, end - reg::FirstVector);
+    else if (operand.reg < target.scalarRegisters)
+      kernel.scalarRegisters = std::max(kernel.scalarRegisters, end);
+    else if (operand.reg == reg::Vcc)
+      kernel.usesVcc = true;
+  }
+
+  const Listing &listing;
+  const isa::Target &target;
+  CompiledKernel &kernel;
+  /// In bytes, by line.
+  std::vector<uint8_t> sizes;
+  std::vector<Position> labels;
+};
+
+} // namespace
+
+void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel) {
+  kernel.scalarRegisters =
+      kernel.inputs.userRegisterCount + llvm::count(kernel.inputs.workGroupId, true);
+  kernel.vectorRegisters = 1;
+  Layout(listing, target, kernel).run();
+}
+
+} // namespace lathe::codegen::gcn

@@ -1,0 +1,132 @@
+#include "codegen/gcn/finish/scoreboard.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using isa::gcn::Format;
+
+/// The greatest count that a wait can name and still wait.
+constexpr uint32_t MaxAge = 62;
+constexpr Counter LoadCounters[] = {VectorLoads, LdsAndScalar};
+
+void keepYoungest(llvm::SmallVectorImpl<InFlight::Load> &loads) {
+  llvm::sort(loads);
+  const auto isSameRegister = [](InFlight::Load left, InFlight::Load right) {
+    return left.reg == right.reg && left.counter == right.counter;
+  };
+  loads.erase(llvm::unique(loads, isSameRegister), loads.end());
+}
+
+} // namespace
+
+bool InFlight::merge(const InFlight &other) {
+  const InFlight before = *this;
+  loads.append(other.loads);
+  keepYoungest(loads);
+  busy |= other.busy;
+  unordered |= other.unordered;
+  return loads != before.loads || busy != before.busy || unordered != before.unordered;
+}
+
+void Scoreboard::require(Waits &waits, unsigned reg) const {
+  for (const Counter counter : LoadCounters) {
+    const Queue &queue = queues[counter];
+    if (queue.loads[reg] <= queue.completed)
+      continue;
+    const bool isOrdered = queue.lastUnordered <= queue.completed;
+    waits[counter] =
+        std::min({waits[counter], isOrdered ? queue.issued - queue.loads[reg] : 0, MaxAge});
+  }
+}
+
+Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction) const {
+  Waits waits = NoWaits;
+  const auto isIdle = [&](Counter counter) {
+    return queues[counter].issued == queues[counter].completed;
+  };
+  if (llvm::all_of(LoadCounters, isIdle))
+    return waits;
+  const auto touch = [&](unsigned reg) { require(waits, reg); };
+  forEachRegister(instruction.sources, touch);
+  forEachRegister(instruction.results, touch);
+  return waits;
+}
+
+Waits Scoreboard::waitsForAllLoads() const {
+  Waits waits = NoWaits;
+  for (const unsigned reg : loaded)
+    require(waits, reg);
+  return waits;
+}
+
+Waits Scoreboard::wait(Waits wanted) {
+  for (auto [queue, count] : llvm::zip(queues, wanted)) {
+    if (count >= queue.issued - queue.completed)
+      count = None;
+    else
+      queue.completed = queue.issued - count;
+  }
+  return wanted;
+}
+
+void Scoreboard::count(Counter counter, const isa::gcn::Instruction &instruction,
+                       bool isUnordered) {
+  Queue &queue = queues[counter];
+  ++queue.issued;
+  if (isUnordered)
+    queue.lastUnordered = queue.issued;
+  forEachRegister(instruction.results, [&](unsigned reg) {
+    queue.loads[reg] = queue.issued;
+    loaded.push_back(reg);
+  });
+}
+
+void Scoreboard::issue(const isa::gcn::Instruction &instruction) {
+  const Format format = info(instruction.opcode).format;
+  if (format == Format::Smem || format == Format::Ds)
+    return count(LdsAndScalar, instruction, format == Format::Smem);
+  if (instruction.opcode == Opcode::s_sendmsg || instruction.opcode == Opcode::s_sendmsghalt)
+    return count(LdsAndScalar, instruction, true);
+  if (format < Format::Global || format == Format::Mubuf)
+    return;
+  // A flat access may go to LDS or to memory, and counts as both.
+  const bool isFlat = format == Format::Flat;
+  count(instruction.results[0].isRegister() ? VectorLoads : VectorStores, instruction, isFlat);
+  if (isFlat)
+    count(LdsAndScalar, instruction, true);
+}
+
+InFlight Scoreboard::save() {
+  InFlight state;
+  for (const auto [counter, queue] : llvm::enumerate(queues)) {
+    state.busy |= (queue.issued > queue.completed ? 1U : 0U) << counter;
+    state.unordered |= (queue.lastUnordered > queue.completed ? 1U : 0U) << counter;
+  }
+  for (const uint16_t reg : std::exchange(loaded, {}))
+    for (const Counter counter : LoadCounters)
+      if (const Queue &queue = queues[counter]; queue.loads[reg] > queue.completed)
+        state.loads.push_back(
+            {reg, counter,
+             static_cast<uint8_t>(std::min(queue.issued - queue.loads[reg], MaxAge))});
+  keepYoungest(state.loads);
+  for (const InFlight::Load &load : state.loads)
+    loaded.push_back(load.reg);
+  return state;
+}
+
+void Scoreboard::restore(const InFlight &state) {
+  for (auto [counter, queue] : llvm::enumerate(queues)) {
+    queue.completed = queue.issued;
+    if ((state.busy >> counter & 1) != 0)
+      queue.issued += MaxAge + 1;
+    if ((state.unordered >> counter & 1) != 0)
+      queue.lastUnordered = queue.issued;
+  }
+  loaded.clear();
+  for (const InFlight::Load &load : state.loads) {
+    queues[load.counter].loads[load.reg] = queues[load.counter].issued - load.age;
+    loaded.push_back(load.reg);
+  }
+}
+
+} // namespace lathe::codegen::gcn

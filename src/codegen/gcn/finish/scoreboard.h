@@ -1,0 +1,66 @@
+// The memory operations that a wave may have in flight (RDNA3 ISA, 5.6).
+#pragma once
+
+#include "codegen/gcn/finish/listing.h"
+#include "codegen/gcn/registers/register_file.h"
+
+namespace lathe::codegen::gcn {
+
+enum Counter : uint8_t { VectorLoads, LdsAndScalar, VectorStores, CounterCount };
+
+/// By counter, how many operations may stay in flight; None if that does not matter.
+using Waits = std::array<uint32_t, CounterCount>;
+constexpr Waits NoWaits{None, None, None};
+
+/// What may be in flight at a label, on any way there.
+struct InFlight {
+  struct Load {
+    uint16_t reg;
+    Counter counter;
+    /// At least this many operations on the counter came after it.
+    uint8_t age;
+    auto operator<=>(const Load &) const = default;
+  };
+  /// In rising order, and one for each register and counter.
+  llvm::SmallVector<Load, 8> loads;
+  // One bit for each counter.
+  uint8_t busy = 0;
+  uint8_t unordered = 0;
+
+  /// Returns whether that changed anything.
+  bool merge(const InFlight &other);
+};
+
+class Scoreboard {
+public:
+  /// What must be waited for before `instruction` may touch its registers.
+  Waits waitsFor(const isa::gcn::Instruction &instruction) const;
+  /// What it takes to have no register still being loaded.
+  Waits waitsForAllLoads() const;
+  /// Notes a wait, and returns the part of it that is not met already.
+  Waits wait(Waits wanted);
+  void issue(const isa::gcn::Instruction &instruction);
+
+  InFlight save();
+  void restore(const InFlight &state);
+
+private:
+  /// Operations are numbered from 1 as they issue.
+  struct Queue {
+    uint32_t issued = 0;
+    uint32_t completed = 0;
+    /// The last one that may overtake others or be overtaken.
+    uint32_t lastUnordered = 0;
+    /// By register, the last operation that loads it.
+    std::array<uint32_t, RegisterNumbers> loads{};
+  };
+
+  void require(Waits &waits, unsigned reg) const;
+  void count(Counter counter, const isa::gcn::Instruction &instruction, bool isUnordered);
+
+  std::array<Queue, CounterCount> queues;
+  /// Holds at least the registers that are being loaded.
+  std::vector<uint16_t> loaded;
+};
+
+} // namespace lathe::codegen::gcn

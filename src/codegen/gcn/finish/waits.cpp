@@ -1,0 +1,122 @@
+// Sweeps the listing with a scoreboard, again while a branch backwards brings a label more news.
+#include "isa/gcn/waits.h"
+#include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/finish/scoreboard.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using isa::gcn::WaitCounts;
+
+/// From then on, loops wait for their loads before they repeat, which bounds the time.
+constexpr unsigned MaxFreeSweeps = 4;
+
+Waits strictest(Waits left, const Waits &right) {
+  for (auto [count, other] : llvm::zip(left, right))
+    count = std::min(count, other);
+  return left;
+}
+
+class WaitPlanner {
+public:
+  explicit WaitPlanner(Listing &listing)
+      : listing(listing), atLabel(listing.labelCount), isPassed(listing.labelCount),
+        startsLoop(listing.labelCount) {}
+
+  void run() {
+    takeOutOwnWaits();
+    for (unsigned count = 1; sweep(count > MaxFreeSweeps); ++count) {
+    }
+    listing.insert(insertions);
+  }
+
+private:
+  /// Also finds the loops.
+  void takeOutOwnWaits() {
+    uint32_t count = 0;
+    for (const Line &line : listing.lines) {
+      if (line.isLabel)
+        isPassed[line.reference] = true;
+      else if (line.isBranch() && isPassed[line.reference])
+        startsLoop[line.reference] = true;
+      if (line.is(Opcode::s_waitcnt))
+        ownWaits.push_back({count, {0, 0, None}});
+      else if (line.is(Opcode::s_waitcnt_vscnt))
+        ownWaits.push_back({count, {None, None, 0}});
+      else if (Line &place = listing.lines[count++]; &place != &line)
+        place = line;
+    }
+    listing.lines.resize(count);
+  }
+
+  void wait(uint32_t before, const Waits &wanted) {
+    if (wanted == NoWaits)
+      return;
+    const Waits needed = scoreboard.wait(wanted);
+    if (needed[VectorLoads] != None || needed[LdsAndScalar] != None) {
+      const WaitCounts counts{
+          .vectorMemory = std::min(needed[VectorLoads], WaitCounts::MaxVectorMemory),
+          .ldsAndScalar = std::min(needed[LdsAndScalar], WaitCounts::MaxLdsAndScalar)};
+      insertions.push_back({before, Opcode::s_waitcnt, counts.pack()});
+    }
+    if (needed[VectorStores] != None)
+      insertions.push_back({before, Opcode::s_waitcnt_vscnt});
+  }
+
+  Waits waitsOfLine(const Line &line, bool drainsLoops) const {
+    // What was loaded before a loop would otherwise be waited for in every round.
+    if (line.isLabel)
+      return startsLoop[line.reference] ? scoreboard.waitsForAllLoads() : NoWaits;
+    if (line.isBranch())
+      return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0} : NoWaits;
+    if (line.is(Opcode::s_barrier))
+      return {None, 0, None};
+    return scoreboard.waitsFor(line.instruction);
+  }
+
+  /// Returns whether another sweep is needed.
+  bool sweep(bool drainsLoops) {
+    bool again = false;
+    insertions.clear();
+    isPassed.assign(isPassed.size(), false);
+    scoreboard.restore({});
+    auto own = ownWaits.begin();
+    for (uint32_t index = 0; index < listing.lines.size(); ++index) {
+      const Line &line = listing.lines[index];
+      Waits wanted = waitsOfLine(line, drainsLoops);
+      for (; own != ownWaits.end() && own->first == index; ++own)
+        wanted = strictest(wanted, own->second);
+      wait(index, wanted);
+      if (line.isLabel || line.isBranch()) {
+        const bool changed = atLabel[line.reference].merge(scoreboard.save());
+        again |= changed && isPassed[line.reference];
+      } else {
+        scoreboard.issue(line.instruction);
+      }
+      if (line.isLabel) {
+        isPassed[line.reference] = true;
+        scoreboard.restore(atLabel[line.reference]);
+      } else if (line.isDeadEnd()) {
+        scoreboard.restore({});
+      }
+    }
+    return again;
+  }
+
+  Listing &listing;
+  Scoreboard scoreboard;
+  std::vector<InFlight> atLabel;
+  std::vector<bool> isPassed;
+  std::vector<bool> startsLoop;
+  /// Each with the line that it comes before.
+  std::vector<std::pair<uint32_t, Waits>> ownWaits;
+  std::vector<Insertion> insertions;
+};
+
+} // namespace
+
+void insertWaits(Listing &listing) {
+  WaitPlanner(listing).run();
+}
+
+} // namespace lathe::codegen::gcn

@@ -1,0 +1,255 @@
+#include "codegen/gcn/finish/copies.h"
+#include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/registers/register_file.h"
+#include "codegen/gcn/select/emitter.h"
+
+#include <bitset>
+
+namespace lathe::codegen::gcn {
+namespace {
+
+namespace reg = isa::gcn::reg;
+using Copies = llvm::SmallVector<Copy, 8>;
+
+class ListingWriter {
+public:
+  ListingWriter(const Function &code, const Allocation &allocation, const isa::Target &target,
+                uint32_t frameBytes, Listing &listing)
+      : code(code), allocation(allocation), target(target), listing(listing),
+        copier(listing, allocation, target, frameBytes),
+        exec(Operand::physical(reg::Exec, target.maskWords())),
+        spareMask(Operand::physical(target.scalarRegisters - 2, target.maskWords())) {}
+
+  void run() {
+    listing.labelCount = code.blocks.size();
+    for (const auto [index, block] : llvm::enumerate(code.blocks)) {
+      listing.addLabel(index);
+      for (const Instruction &instruction : block.instructions)
+        write(block, instruction);
+    }
+  }
+
+private:
+  Operand placed(Operand operand) const {
+    if (operand.isVirtual()) {
+      operand.kind = Operand::Kind::Physical;
+      operand.id = allocation.assignment.registers[operand.id];
+    }
+    return operand;
+  }
+
+  static void addCopy(Copies &copies, const Operand &to, const Operand &from) {
+    if (!from.isAbsent() && !to.samePlace(from))
+      copies.push_back({to, from});
+  }
+
+  void onMasks(Opcode opcode, const Operand &result, const Operand &left,
+               const Operand &right = {}) {
+    listing.add(forMasks(opcode, target), {encodable(result)}, {encodable(left), encodable(right)});
+  }
+
+  void write(const Block &block, const Instruction &instruction) {
+    const auto sources = code.sources(instruction);
+    switch (instruction.pseudo) {
+    case Pseudo::No:
+      return writeReal(instruction);
+    case Pseudo::Input:
+    case Pseudo::Fence:
+      return;
+    case Pseudo::Compose:
+      return compose(placed(code.results(instruction)[0]).id, sources);
+    case Pseudo::Spill:
+      return copier.copy(sources[1], placed(sources[0]));
+    case Pseudo::AddLanes:
+      return addLanes(placed(sources[0]), placed(sources[1]));
+    case Pseudo::DataAddress:
+      return dataAddress(placed(code.results(instruction)[0]).id, sources[0].value);
+    case Pseudo::SkipIfEmpty:
+      return listing.addBranch(Opcode::s_cbranch_execz, block.skipAtEntry);
+    case Pseudo::Branch:
+      return branch(block, sources[0]);
+    }
+  }
+
+  void writeReal(const Instruction &instruction) {
+    isa::gcn::Instruction real{instruction.opcode, instruction.modifiers};
+    for (const auto [to, from] : llvm::zip(real.results, code.results(instruction)))
+      if (from.bank != Bank::Scc)
+        to = encodable(placed(from));
+    for (const auto [to, from] : llvm::zip(real.sources, code.sources(instruction)))
+      if (from.bank != Bank::Scc)
+        to = encodable(placed(from));
+    const bool readsVcc =
+        real.opcode == Opcode::v_div_fmas_f32 || real.opcode == Opcode::v_div_fmas_f64;
+    if (readsVcc && real.sources[3].reg != reg::Vcc) {
+      onMasks(Opcode::s_mov_b32, Operand::physical(reg::Vcc, exec.words),
+              placed(code.sources(instruction)[3]));
+      real.sources[3].reg = reg::Vcc;
+    }
+    listing.lines.push_back({real});
+  }
+
+  void compose(unsigned first, std::span<const Operand> sources) {
+    Copies copies;
+    for (unsigned word = 0; word < sources.size(); ++word)
+      addCopy(copies, Operand::physical(first + word), placed(sources[word]));
+    if (!copies.empty())
+      copier.copyAtOnce(copies);
+  }
+
+  void addLanes(const Operand &mask, const Operand &lanes) {
+    const Operand holder = mask.isSlot() ? spareMask : mask;
+    copier.copy(holder, mask);
+    onMasks(Opcode::s_or_b32, holder, holder, lanes);
+    copier.copy(mask, holder);
+  }
+
+  void dataAddress(unsigned first, uint32_t global) {
+    using Encodable = isa::gcn::Operand;
+    listing.add(Opcode::s_getpc_b64, {Encodable::registers(first, 2)}, {});
+    for (const unsigned word : {0, 1}) {
+      const Encodable half = Encodable::registers(first + word);
+      listing
+          .add(word == 0 ? Opcode::s_add_u32 : Opcode::s_addc_u32, {half},
+               {half, {.kind = Encodable::Kind::Literal}})
+          .reference = global;
+    }
+  }
+
+  Copies copiesOnEdge(const Successor &edge) const {
+    Copies copies;
+    for (const Instruction &phi : code.blocks[edge.block].phis)
+      addCopy(copies, placed(code.results(phi)[0]), placed(code.sources(phi)[edge.index]));
+    return copies;
+  }
+
+  /// Whether `copies` do no harm to the lanes, or the wave, that take the edge `other`.
+  bool areHarmless(const Copies &copies, const Successor &other) const {
+    if (copies.empty())
+      return true;
+    std::bitset<RegisterNumbers> needed;
+    const auto need = [&](Unit unit) { needed.set(allocation.assignment.registers[unit]); };
+    llvm::for_each(allocation.liveness.liveIn(other.block), need);
+    for (const Instruction &phi : code.blocks[other.block].phis) {
+      forEachUnit(code.results(phi), need);
+      forEachUnit(code.sources(phi).subspan(other.index, 1), need);
+    }
+    return llvm::none_of(copies,
+                         [&](const Copy &copy) { return copy.to.isSlot() || needed[copy.to.id]; });
+  }
+
+  void follow(const Successor &edge) {
+    copier.copyAtOnce(copiesOnEdge(edge));
+    listing.addBranch(Opcode::s_branch, edge.block);
+  }
+
+  /// All active lanes have begun to wait.
+  void goToWaitingLanes(const Block &block) {
+    if (code.blocks[block.skipAtEnd].keepsArrivingLanes)
+      onMasks(Opcode::s_mov_b32, exec, Operand::constant(0));
+    listing.addBranch(Opcode::s_branch, block.skipAtEnd);
+  }
+
+  void branch(const Block &block, const Operand &condition) {
+    if (block.successors.empty()) {
+      listing.add(Opcode::s_endpgm, {}, {});
+    } else if (block.skipAtEnd != None) {
+      divergentBranch(block, placed(condition));
+    } else if (block.successors.size() == 2) {
+      uniformBranch(block);
+    } else {
+      follow(block.successors[0]);
+    }
+  }
+
+  void uniformBranch(const Block &block) {
+    const unsigned farIndex = block.successors[0].block > block.successors[1].block ? 0 : 1;
+    const Successor &far = block.successors[farIndex];
+    const Successor &near = block.successors[1 - farIndex];
+    const Opcode toFar = farIndex == 0 ? Opcode::s_cbranch_scc1 : Opcode::s_cbranch_scc0;
+    if (const Copies copies = copiesOnEdge(far); areHarmless(copies, near)) {
+      copier.copyAtOnce(copies);
+      listing.addBranch(toFar, far.block);
+    } else {
+      const uint32_t otherWay = listing.labelCount++;
+      listing.addBranch(oppositeBranch(toFar), otherWay);
+      follow(far);
+      listing.addLabel(otherWay);
+    }
+    follow(near);
+  }
+
+  /// Leaves active the lanes that take successor number `index`. If the line before saved exec,
+  /// one instruction does both.
+  void keepLanes(const Operand &condition, unsigned index) {
+    const Line &last = listing.lines.back();
+    const isa::gcn::Operand saved = last.instruction.results[0];
+    if (last.is(forMasks(Opcode::s_mov_b32, target)) && last.instruction.sources[0].isRegister() &&
+        last.instruction.sources[0].reg == reg::Exec && !overlap(saved, encodable(condition))) {
+      listing.lines.pop_back();
+      onMasks(index == 0 ? Opcode::s_and_saveexec_b32 : Opcode::s_and_not0_saveexec_b32,
+              Operand::physical(saved.reg, saved.words), condition);
+      return;
+    }
+    onMasks(index == 0 ? Opcode::s_and_b32 : Opcode::s_and_not1_b32, exec, exec, condition);
+  }
+
+  void copyForWaitingLanes(const Block &block, const Operand &condition, unsigned index) {
+    const Copies copies = copiesOnEdge(block.successors[index]);
+    if (copies.empty())
+      return;
+    if (block.successors.size() == 1 || areHarmless(copies, block.successors[1 - index])) {
+      // Vector copies may pass the line that saves exec, which can then join the branch.
+      const bool savedExec = listing.lines.back().is(forMasks(Opcode::s_mov_b32, target)) &&
+                             listing.lines.back().instruction.sources[0].reg == reg::Exec;
+      const auto saving = static_cast<ptrdiff_t>(listing.lines.size() - 1);
+      copier.copyAtOnce(copies);
+      if (savedExec)
+        std::rotate(listing.lines.begin() + saving, listing.lines.begin() + saving + 1,
+                    listing.lines.end());
+      return;
+    }
+    onMasks(Opcode::s_mov_b32, spareMask, exec);
+    keepLanes(condition, index);
+    copier.copyAtOnce(copies);
+    onMasks(Opcode::s_mov_b32, exec, spareMask);
+  }
+
+  void divergentBranch(const Block &block, const Operand &condition) {
+    for (const auto [index, edge] : llvm::enumerate(block.successors))
+      if (edge.waits)
+        copyForWaitingLanes(block, condition, index);
+    for (const auto [index, edge] : llvm::enumerate(block.successors)) {
+      if (edge.waits)
+        continue;
+      keepLanes(condition, index);
+      if (edge.block != block.skipAtEnd)
+        listing.addBranch(Opcode::s_cbranch_execz, block.skipAtEnd);
+      return follow(edge);
+    }
+    goToWaitingLanes(block);
+  }
+
+  const Function &code;
+  const Allocation &allocation;
+  const isa::Target &target;
+  Listing &listing;
+  Copier copier;
+  Operand exec;
+  Operand spareMask;
+};
+
+} // namespace
+
+Listing writeListing(const Function &code, const Allocation &allocation, const isa::Target &target,
+                     uint32_t frameBytes) {
+  Listing listing;
+  size_t instructions = 0;
+  for (const Block &block : code.blocks)
+    instructions += block.instructions.size() + 4;
+  listing.lines.reserve(instructions + instructions / 2);
+  ListingWriter(code, allocation, target, frameBytes, listing).run();
+  return listing;
+}
+
+} // namespace lathe::codegen::gcn

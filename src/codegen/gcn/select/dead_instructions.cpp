@@ -1,0 +1,41 @@
+// Removes machine instructions whose results nothing needs, in one sweep from the end.
+#include "codegen/gcn/select/select.h"
+#include "isa/gcn/table.h"
+
+namespace lathe::codegen::gcn {
+
+void removeDeadInstructions(Function &code) {
+  std::vector<uint8_t> isUsed(code.tuples.size());
+  const auto markSources = [&](const Instruction &instruction) {
+    for (const Operand &source : code.sources(instruction))
+      if (source.isVirtual())
+        std::fill_n(isUsed.begin() + source.id, source.words, 1);
+  };
+  const auto isNeeded = [&](const Instruction &instruction) {
+    for (const Operand &result : code.results(instruction))
+      for (unsigned word = 0; result.isVirtual() && word < result.words; ++word)
+        if (isUsed[result.id + word] != 0)
+          return true;
+    return instruction.isPinned || instruction.resultCount == 0;
+  };
+  const auto sweep = [&](std::vector<Instruction> &instructions) {
+    auto kept = instructions.end();
+    for (const Instruction &instruction : llvm::reverse(instructions))
+      if (isNeeded(instruction)) {
+        markSources(instruction);
+        *--kept = instruction;
+      }
+    instructions.erase(instructions.begin(), kept);
+  };
+
+  // What comes round a loop is defined after its phi, so it counts as needed from the start.
+  for (const Block &block : code.blocks)
+    if (block.loopEnd != None)
+      llvm::for_each(block.phis, markSources);
+  for (Block &block : llvm::reverse(code.blocks)) {
+    sweep(block.instructions);
+    sweep(block.phis);
+  }
+}
+
+} // namespace lathe::codegen::gcn

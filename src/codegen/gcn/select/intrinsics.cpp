@@ -1,0 +1,209 @@
+#include "codegen/gcn/select/intrinsics.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+namespace reg = isa::gcn::reg;
+
+/// The trap that the HSA runtime reports as an error (AMDGPUUsage, "Trap Handler ABI").
+constexpr int32_t LlvmTrap = 2;
+
+class IntrinsicSelector {
+public:
+  IntrinsicSelector(Selector &selector, ValueId id)
+      : selector(selector), emitter(selector.emitter), function(selector.function), id(id) {}
+
+  bool run() {
+    if (selectEffect())
+      return true;
+    const Operand result = selectValue();
+    if (!result.isAbsent())
+      selector.define(id, {result});
+    return !result.isAbsent();
+  }
+
+private:
+  Operand operand(unsigned index) const { return selector.operand(id, index); }
+  Operand vectorOperand(unsigned index) { return emitter.inBank(Bank::Vector, operand(index)); }
+  int32_t immediate(unsigned index) const { return static_cast<int32_t>(operand(index).value); }
+
+  bool pinned(Opcode opcode, int32_t immediate = 0) {
+    emitter.append(opcode, {}, {}, {.immediate = immediate}).isPinned = true;
+    return true;
+  }
+
+  bool sendMessage(Opcode opcode) {
+    const Operand payload = emitter.inBank(Bank::Scalar, operand(1));
+    emitter.append(Opcode::s_mov_b32, Operand::physical(reg::M0), payload).isPinned = true;
+    return pinned(opcode, immediate(0));
+  }
+
+  bool selectEffect() {
+    switch (function.op(id)) {
+    case Op::Barrier:
+      return pinned(Opcode::s_barrier);
+    case Op::WaveBarrier:
+      emitter.append(Pseudo::Fence, {}, {}).isPinned = true;
+      return true;
+    case Op::Trap:
+      return pinned(Opcode::s_trap, LlvmTrap);
+    case Op::EndProgram:
+      return pinned(Opcode::s_endpgm);
+    case Op::Sleep:
+      return pinned(Opcode::s_sleep, immediate(0));
+    case Op::SendMsg:
+      return sendMessage(Opcode::s_sendmsg);
+    case Op::SendMsgHalt:
+      return sendMessage(Opcode::s_sendmsghalt);
+    default:
+      return false;
+    }
+  }
+
+  Operand selectValue() {
+    switch (function.op(id)) {
+    case Op::Bitcast:
+      return operand(0);
+    case Op::BuildVector:
+      return buildTuple();
+    case Op::ExtractElement:
+      return emitter.word(operand(0), immediate(1));
+    case Op::PerLane:
+      return perLane();
+    case Op::DataAddress:
+      return dataAddress();
+    case Op::Aperture:
+      return aperture();
+    case Op::Ballot:
+      return ballot();
+    case Op::ReadFirstLane:
+    case Op::ReadLane:
+      return readLane();
+    case Op::BPermute:
+      return throughLds(Opcode::ds_bpermute_b32, {vectorOperand(0), vectorOperand(1)}, 0);
+    case Op::Swizzle:
+      return throughLds(Opcode::ds_swizzle_b32, vectorOperand(0), immediate(1) & 0xffff);
+    case Op::MbcntLo:
+      return emitter.compute(Opcode::v_mbcnt_lo_u32_b32, {operand(0), operand(1)});
+    case Op::MbcntHi:
+      return emitter.compute(Opcode::v_mbcnt_hi_u32_b32, {operand(0), operand(1)});
+    case Op::CvtPkRtz:
+      return emitter.compute(Opcode::v_cvt_pk_rtz_f16_f32, {operand(0), operand(1)});
+    case Op::WmmaF32F16:
+      return floatMatrix(Opcode::v_wmma_f32_16x16x16_f16);
+    case Op::WmmaF32BF16:
+      return floatMatrix(Opcode::v_wmma_f32_16x16x16_bf16);
+    case Op::WmmaF16F16:
+      return floatMatrix(Opcode::v_wmma_f16_16x16x16_f16);
+    case Op::WmmaBF16BF16:
+      return floatMatrix(Opcode::v_wmma_bf16_16x16x16_bf16);
+    case Op::WmmaI32IU8:
+      return integerMatrix(Opcode::v_wmma_i32_16x16x16_iu8);
+    case Op::WmmaI32IU4:
+      return integerMatrix(Opcode::v_wmma_i32_16x16x16_iu4);
+    default:
+      return {};
+    }
+  }
+
+  Operand buildTuple() {
+    Words words;
+    for (unsigned index = 0; index < function.operandCount(id); ++index)
+      words.push_back(emitter.word(operand(index), 0));
+    return emitter.gather(words);
+  }
+
+  /// Not through Emitter::gather, since no use may look through this copy.
+  Operand perLane() {
+    const Words words = emitter.words(operand(0));
+    const Operand copy = emitter.code.newTuple(Bank::Vector, words.size());
+    emitter.append(Pseudo::Compose, copy, words);
+    return copy;
+  }
+
+  Operand dataAddress() {
+    const Operand address = emitter.code.newTuple(Bank::Scalar, 2);
+    emitter.append(Pseudo::DataAddress, address, Operand::constant(function[id].detail));
+    return address;
+  }
+
+  /// Only a 64-bit read of these registers gives the base.
+  Operand aperture() {
+    const bool isLds = function[id].detail == ir::space::Local;
+    const Operand base = emitter.code.newTuple(Bank::Scalar, 2);
+    emitter.append(Opcode::s_mov_b64, base,
+                   Operand::physical(isLds ? reg::SharedBase : reg::PrivateBase, 2));
+    return emitter.word(base, 1);
+  }
+
+  Operand ballot() {
+    const Operand mask = emitter.toMask(operand(0));
+    Words words = emitter.words(
+        emitter.compute(forMasks(Opcode::s_and_b32, selector.target), {mask, emitter.exec()}));
+    words.resize(wordsIn(function.type(id)), Operand::constant(0));
+    return emitter.gather(words);
+  }
+
+  Operand readLane() {
+    const bool isCondition = function.type(id) == ir::I1;
+    const Operand zero = Operand::constant(0);
+    Words words;
+    if (isCondition)
+      words = {emitter.compute(Opcode::v_cndmask_b32, {zero, Operand::constant(1), operand(0)})};
+    else
+      words = emitter.words(operand(0));
+    for (Operand &word : words)
+      if (word.isVector())
+        word = function.op(id) == Op::ReadLane
+                   ? emitter.compute(Opcode::v_readlane_b32, {word, operand(1)})
+                   : emitter.inBank(Bank::Scalar, word);
+    return isCondition ? emitter.compute(Opcode::s_cmp_lg_u32, {words[0], zero})
+                       : emitter.gather(words);
+  }
+
+  Operand throughLds(Opcode opcode, llvm::ArrayRef<Operand> sources, int32_t pattern) {
+    const Operand result = emitter.code.newTuple(Bank::Vector, 1);
+    emitter.append(opcode, result, sources, {.immediate = pattern});
+    return result;
+  }
+
+  Operand matrix(Opcode opcode, const Operand &left, const Operand &right, const Operand &addend,
+                 bool clamp) {
+    const Operand result = emitter.code.newTuple(Bank::Vector, addend.words);
+    emitter.append(opcode, result, {left, right, addend}, {.clamp = clamp, .opSelHigh = 7});
+    return result;
+  }
+
+  /// With 16-bit results, a fourth operand chooses the high halves of the registers.
+  Operand floatMatrix(Opcode opcode) {
+    const Operand left = vectorOperand(0);
+    const Operand right = vectorOperand(1);
+    Operand addend = vectorOperand(2);
+    addend.highHalf = function.operandCount(id) > 3 && immediate(3) != 0;
+    return matrix(opcode, left, right, addend, false);
+  }
+
+  /// The neg bit of a factor says that it is signed.
+  Operand integerMatrix(Opcode opcode) {
+    Operand left = vectorOperand(1);
+    Operand right = vectorOperand(3);
+    left.negate = immediate(0) != 0;
+    right.negate = immediate(2) != 0;
+    return matrix(opcode, left, right, vectorOperand(4), immediate(5) != 0);
+  }
+
+  Selector &selector;
+  Emitter &emitter;
+  const ir::Function &function;
+  ValueId id;
+};
+
+} // namespace
+
+bool selectIntrinsic(Selector &selector, ValueId id) {
+  return IntrinsicSelector(selector, id).run();
+}
+
+} // namespace lathe::codegen::gcn

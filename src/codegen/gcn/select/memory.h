@@ -1,0 +1,54 @@
+// Selects loads, stores, atomics and fences.
+#pragma once
+
+#include "codegen/gcn/select/addresses.h"
+#include "codegen/wave_flow.h"
+
+#include <llvm/Support/Error.h>
+
+namespace lathe::codegen::gcn {
+
+class MemorySelector {
+public:
+  MemorySelector(Selector &selector, const WaveFlow &flow);
+
+  /// Each block is announced, and then each instruction, in the wave's order.
+  void startBlock(uint32_t position);
+  void notice(ir::ValueId id);
+
+  llvm::Error select(ir::ValueId id);
+  /// Selects a zext or sext whose load has done the work, if `id` is one.
+  bool selectExtension(ir::ValueId id);
+
+private:
+  struct Access {
+    ir::ValueId id;
+    ir::MemoryAccess memory;
+    isa::gcn::Format format;
+    unsigned addressSpace;
+    /// An integer.
+    ir::ValueId address;
+    unsigned bytes;
+  };
+
+  bool canUseScalarLoad(const Access &access) const;
+  Operand loadScalar(const Access &access);
+  Operand loadVector(const Access &access);
+  void store(const Access &access);
+  Operand atomic(const Access &access);
+  Instruction &append(const Access &access, Opcode opcode, llvm::ArrayRef<Operand> results,
+                      const Address &address, llvm::ArrayRef<Operand> data);
+
+  Selector &selector;
+  Emitter &emitter;
+  const ir::Function &function;
+  const WaveFlow &flow;
+  /// The first block in which global memory may change.
+  uint32_t firstWritingBlock = None;
+  /// The scalar cache does not see vector stores, so from then on it serves only constant memory.
+  bool memoryMayHaveChanged = false;
+  /// For narrow loads into vector registers, ZExt or SExt.
+  llvm::DenseMap<ir::ValueId, ir::Op> extensions;
+};
+
+} // namespace lathe::codegen::gcn

@@ -1,0 +1,68 @@
+#include "codegen/gcn/select/select.h"
+
+#include "codegen/gcn/select/control_flow.h"
+#include "codegen/gcn/select/intrinsics.h"
+#include "codegen/gcn/select/memory.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
+  const Op op = selector.function.op(id);
+  // An IntToPtr is left only to give an access its address space.
+  if (op == Op::Phi || op == Op::IntToPtr || has(op, ir::property::Terminator))
+    return llvm::Error::success();
+  if ((op == Op::ZExt || op == Op::SExt) && memory.selectExtension(id))
+    return llvm::Error::success();
+  if (has(op, ir::property::Lanewise) && selectByRule(selector, id))
+    return llvm::Error::success();
+  memory.notice(id);
+  if (op >= Op::Load && op <= Op::Fence)
+    return memory.select(id);
+  if (op >= Op::ImageLoad && op <= Op::ImageResInfo)
+    return selectImage(selector, id);
+  if (isKernelInput(op) || selectIntrinsic(selector, id))
+    return llvm::Error::success();
+  return llvm::createStringError(llvm::Twine(selector.target.name) + " has no instruction for '" +
+                                 nameOf(op) + "' of these types");
+}
+
+} // namespace
+
+llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Definition &kernel,
+                                            const WaveFlow &flow, const opt::PassContext &context,
+                                            KernelInputs &inputs) {
+  ir::Function &function = kernel.body;
+  Function code;
+  code.operands.reserve(2 * size_t{function.valueCount()});
+  code.tuples.reserve(function.valueCount());
+  Emitter emitter(code, *context.target);
+  ValueId current = None;
+  const auto trace = [&](llvm::StringRef rule) {
+    if (context.traceRule)
+      context.traceRule(rule, function, current);
+  };
+  Selector selector(function, *context.target, emitter, flow.divergent, trace);
+  ControlFlowSelector controlFlow(selector, flow);
+  MemorySelector memory(selector, flow);
+
+  for (uint32_t position = 0; position < flow.steps.size(); ++position) {
+    emitter.startBlock(position);
+    if (position == 0)
+      inputs = selectKernelInputs(selector);
+    controlFlow.enter(position);
+    memory.startBlock(position);
+    for (const ValueId id : function.instructions(flow.steps[position].block)) {
+      current = id;
+      if (llvm::Error cause = selectOne(selector, memory, id))
+        return module.error(kernel, id, llvm::toString(std::move(cause)));
+    }
+    controlFlow.leave(position);
+  }
+  return code;
+}
+
+} // namespace lathe::codegen::gcn

@@ -1,0 +1,76 @@
+// Passes that bring a kernel's IR down to what instruction selection takes, in the order they run.
+#pragma once
+
+#include "ir/module.h"
+#include "isa/target.h"
+
+namespace lathe::codegen {
+
+/// Fails on the first instruction that no later pass can compile.
+llvm::Error refuseUnsupported(const ir::Module &module, const ir::Definition &kernel);
+
+/// Turns arguments into loads from the argument segment, and launch intrinsics into reads of the
+/// registers that the hardware sets up. Returns whether the kernel reads hidden arguments.
+bool lowerKernelInputs(const ir::Module &module, ir::Definition &kernel, const isa::Target &target);
+
+/// Marks loads through a `noalias` argument that the kernel never writes through as invariant.
+void markInvariantLoads(ir::Definition &kernel);
+
+/// Replaces loads at known offsets of the argument segment by a few wide ones at the entry.
+void gatherArgumentLoads(ir::Function &function);
+
+/// Leaves only atomics that are one instruction.
+void expandAtomics(ir::Function &function);
+
+/// Replaces each switch by a search tree of branches.
+void lowerSwitches(ir::Function &function);
+
+/// Set by scalarize in the detail of an image operation whose data were a vector of halves.
+constexpr uint64_t HalfImageData = 1 << 8;
+
+/// Leaves vectors only as register tuples, `<N x i32>`, that are built, taken apart, loaded,
+/// stored or passed to an intrinsic. Other accesses move 1, 2, 4 or 8 bytes.
+void scalarize(ir::Function &function);
+
+struct MemoryLayout {
+  uint32_t ldsBytes = 0;
+  uint32_t frameBytes = 0;
+  bool usesDynamicLds = false;
+};
+
+/// Gives allocas and LDS variables their addresses, and other globals a DataAddress.
+llvm::Expected<MemoryLayout> placeVariables(const ir::Module &module, ir::Definition &kernel,
+                                            const isa::Target &target);
+
+/// Makes all addresses integers. An IntToPtr before each access keeps its address space.
+void lowerPointers(ir::Function &function);
+
+/// Whether an instruction's result or first operand is an integer of more than 64 bits.
+bool touchesWideInteger(const ir::Function &function, ir::ValueId id);
+
+/// Rewrites operations on more than 64 bits to those that splitWideIntegers knows.
+void reduceWideOperations(ir::Function &function);
+
+/// Leaves no integer wider than 64 bits.
+void splitWideIntegers(ir::Function &function);
+
+/// Gives each cycle a single entry.
+void makeReducible(ir::Function &function);
+
+/// Leaves one return, in a block of its own, and gives each loop one edge in and one edge back,
+/// both from blocks with no other successor.
+void shapeControlFlow(ir::Function &function);
+
+/// Which operand of an access is its address, if `op` is one.
+inline std::optional<unsigned> addressOperand(ir::Op op) {
+  if (op == ir::Op::Store)
+    return 1;
+  if (op == ir::Op::Load || op == ir::Op::AtomicRMW || op == ir::Op::CmpXchg)
+    return 0;
+  return std::nullopt;
+}
+
+/// The instructions, each after those that it uses (phis apart). A pass may edit as it goes.
+std::vector<ir::ValueId> instructionsInOrder(const ir::Function &function);
+
+} // namespace lathe::codegen
