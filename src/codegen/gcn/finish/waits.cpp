@@ -69,8 +69,8 @@ private:
       return startsLoop[line.reference] ? scoreboard.waitsForAllLoads() : NoWaits;
     if (line.isBranch())
       return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0} : NoWaits;
-    if (line.is(Opcode::s_barrier))
-      return {None, 0, None};
+    // Programs count on a barrier to show their stores, also without a fence.
+ if (line.is(Opcode::s_barrier)) return {None, 0, 0};
     return scoreboard.waitsFor(line.instruction);
   }
 

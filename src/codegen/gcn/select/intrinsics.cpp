@@ -65,6 +65,7 @@ private:
   Operand selectValue() {
     switch (function.op(id)) {
     case Op::Bitcast:
+ case Op::IntToPtr:
       return operand(0);
     case Op::BuildVector:
       return buildTuple();

@@ -114,7 +114,8 @@ llvm::Error MemorySelector::select(ValueId id) {
       return llvm::createStringError("address space %u is not supported", addressSpace);
     const ir::Type type = function.type(op == Op::Store ? function.operand(id, 0) : id);
     const auto bytes = static_cast<unsigned>(type.totalBits() / 8);
-    const Access access{id, memory, *format, addressSpace, function.operand(pointer, 0), bytes};
+    const ValueId address = function.op(pointer) == Op::IntToPtr ? function.operand(pointer, 0) : pointer;
+const Access access{id, memory, *format, addressSpace, address, bytes};
     if (op == Op::Store)
       store(access);
     else if (op != Op::Load)

@@ -26,7 +26,6 @@ private:
     ir::MemoryAccess memory;
     isa::gcn::Format format;
     unsigned addressSpace;
-    /// An integer.
     ir::ValueId address;
     unsigned bytes;
   };

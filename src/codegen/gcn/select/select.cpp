@@ -12,8 +12,7 @@ using ir::ValueId;
 
 llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
   const Op op = selector.function.op(id);
-  // An IntToPtr is left only to give an access its address space.
-  if (op == Op::Phi || op == Op::IntToPtr || has(op, ir::property::Terminator))
+  if (op == Op::Phi || has(op, ir::property::Terminator))
     return llvm::Error::success();
   if ((op == Op::ZExt || op == Op::SExt) && memory.selectExtension(id))
     return llvm::Error::success();
