@@ -68,6 +68,8 @@ defm offset : Valued<"offset", "X[,Y,Z]", "The global offset">;
 defm arg : Valued<"arg", "VALUE", "Pass u32=7, a vector f32=1,2 or a struct u8=1,f32=2">;
 defm buffer : Valued<"buffer", "DATA", "Pass a buffer: f32=1,2.5,3 or u8:64 or FILE.npy">;
 defm local : Valued<"local", "BYTES", "Pass a pointer to this much local memory">;
+defm image : Valued<"image", "IMAGE", "Pass a 2D image: rgba32f:64x48, r8:2x1=0,255 or r8:FILE.npy">;
+defm sampler : Valued<"sampler", "LIST", "Pass a sampler, such as nearest or linear,normalized,repeat">;
 defm dynamic_lds : Valued<"dynamic-lds", "BYTES", "The size of an external array in local memory">;
 defm random : Valued<"random", "SEED", "Fill the buffers given by size with random values">;
 defm save : Valued<"save", "DIR", "Write each buffer to DIR/argN.npy and do not print it">;

@@ -1,6 +1,7 @@
 // Parses the sizes of a launch and the kernel's arguments.
 #include "cli/workload.h"
 
+#include "cli/image_flags.h"
 #include "cli/npy.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -105,7 +106,7 @@ private:
   }
 
   llvm::Error readArguments() {
-    for (const Arg *flag : flags.filtered(OPT_arg, OPT_buffer, OPT_local))
+    for (const Arg *flag : flags.filtered(OPT_arg, OPT_buffer, OPT_local, OPT_image, OPT_sampler))
       if (llvm::Error error = addArgument(*flag))
         return flagError(*flag, llvm::toString(std::move(error)));
     return llvm::Error::success();
@@ -115,19 +116,27 @@ private:
     const StringRef text = flag.getValue();
     if (flag.getOption().matches(OPT_local))
       return addLocal(text);
-    const bool isBuffer = flag.getOption().matches(OPT_buffer);
-    if (isBuffer && text.ends_with(".npy"))
-      return addFileBuffer(text);
-    if (isBuffer && !text.contains('='))
-      return addSizedBuffer(text);
-
+    if (flag.getOption().matches(OPT_image))
+      return addImage(text);
+    if (flag.getOption().matches(OPT_sampler))
+      return addSampler(text);
+    if (flag.getOption().matches(OPT_buffer))
+      return addBuffer(text);
     llvm::Expected<Values> values = parseValues(text);
     if (!values)
       return values.takeError();
-    if (!isBuffer) {
-      launch.arguments.push_back(run::Argument::value(values->bytes));
-      return llvm::Error::success();
-    }
+    launch.arguments.push_back(run::Argument::value(values->bytes));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addBuffer(StringRef text) {
+    if (text.ends_with(".npy"))
+      return addFileBuffer(text);
+    if (!text.contains('='))
+      return addSizedBuffer(text);
+    llvm::Expected<Values> values = parseValues(text);
+    if (!values)
+      return values.takeError();
     const ElementType *type =
         values->hasSeveralTypes ? llvm::cantFail(ElementType::find("u8")) : values->lastType;
     return addBuffer({type, {values->bytes.size() / type->bytes}, values->bytes});
@@ -138,6 +147,30 @@ private:
     if (text.getAsInteger(10, bytes))
       return llvm::createStringError("expected a number of bytes");
     launch.arguments.push_back(run::Argument::local(bytes));
+    return llvm::Error::success();
+  }
+
+  /// The pixels are a buffer like any other, but the kernel gets the address of a descriptor.
+  llvm::Error addImage(StringRef text) {
+    llvm::Expected<ImageFlag> image = parseImageFlag(text);
+    if (!image)
+      return image.takeError();
+    if (llvm::Error error = addBuffer(image->buffer))
+      return error;
+    Buffer &pixels = workload.buffers.back();
+    if (llvm::Error error = image->fit(pixels))
+      return error;
+    launch.arguments.back() = run::Argument::buffer(run::allocateImageDescriptor(
+        workload.memory, pixels.address, image->format, pixels.shape[1], pixels.shape[0]));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addSampler(StringRef text) {
+    llvm::Expected<run::SamplerSettings> settings = parseSamplerFlag(text);
+    if (!settings)
+      return settings.takeError();
+    launch.arguments.push_back(
+        run::Argument::buffer(run::allocateSampler(workload.memory, *settings)));
     return llvm::Error::success();
   }
 

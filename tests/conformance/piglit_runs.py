@@ -18,6 +18,9 @@ MAX_GROUP_SIZE = 1024
 # Ends a loop that a wrong compiler has made endless.
 MAX_STEPS = 20_000_000
 LONGEST_INLINE_BUFFER = 16384
+# piglit's words for samplers and images, and those of `lathe run`.
+ADDRESSING = {"NONE": "edge", "CLAMP_TO_EDGE": "edge", "CLAMP": "border", "REPEAT": "repeat"}
+CHANNEL_TYPES = {"FLOAT": "32f", "SIGNED_INT8": "8i", "UNSIGNED_INT8": "8ui"}
 
 # The lines of `lathe run --stats`.
 Statistics = dict[str, int]
@@ -72,11 +75,26 @@ def read_array_bytes(path: Path) -> bytes:
     return contents[contents.index(b"\n", 10) + 1:]
 
 
+def sampler_text(properties: dict[str, str]) -> str:
+    words = [properties["filter_mode"].lower(), ADDRESSING[properties["addressing_mode"]]]
+    return ",".join(words + ["normalized"] * int(properties["normalized_coords"]))
+
+
+def image_text(image: Argument) -> str:
+    properties = image.properties
+    channels = properties["image_channel_order"].lower()
+    number = CHANNEL_TYPES[properties["image_channel_data_type"]]
+    values = ",".join(map(str, image.element.decode(image.data)))
+    return f"{channels}{number}:{properties['image_width']}x{properties['image_height']}={values}"
+
+
 def argument_words(argument: Argument, spare_file: Path) -> list[str]:
     if argument.kind == "local":
         return ["--local", str(len(argument.data))]
-    if argument.kind in ("image", "sampler"):
-        raise Failed("it needs images")
+    if argument.kind == "sampler":
+        return ["--sampler", sampler_text(argument.properties)]
+    if argument.kind == "image":
+        return ["--image", image_text(argument)]
     if len(argument.data) > LONGEST_INLINE_BUFFER:
         return ["--buffer", str(write_array_bytes(spare_file, argument.data))]
     width = argument.element.lane_bytes

@@ -323,7 +323,10 @@ std::optional<Decoded> decodeSingle(const Words &words, const Target &target) {
   decoder.decode(*format);
   if (!decoder.isValid)
     return std::nullopt;
-  return Decoded{decoder.instruction, std::nullopt, 4U * (layout.words + decoder.usesExtraWord)};
+  Decoded decoded{decoder.instruction, std::nullopt, 4U * (layout.words + decoder.usesExtraWord)};
+  if (*format == Format::Image && decoder.usesExtraWord)
+    decoded.scatteredAddress = words[layout.words];
+  return decoded;
 }
 
 } // namespace

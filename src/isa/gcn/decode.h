@@ -12,6 +12,8 @@ struct Decoded {
   /// The other half of a VOPD pair. Both read their sources before either writes.
   std::optional<Instruction> second;
   unsigned bytes = 0;
+  /// The vector registers after the first, one a byte, of an image address that is not sequential.
+  std::optional<uint32_t> scatteredAddress;
 };
 
 /// The instruction at the start of `code`. A literal comes back as an operand of kind Literal.

@@ -272,8 +272,6 @@ private:
 } // namespace
 
 Error runMemoryAccess(const Operation &operation, Wave &wave, uint64_t finishTime) {
-  if (operation.row->format == Format::Image)
-    return createStringError("image instructions are not emulated");
   MemoryAccess access(operation, wave);
   return operation.kind == Kind::ScalarMemory ? access.runScalarLoad(finishTime)
                                               : access.runVector(finishTime);

@@ -98,6 +98,10 @@ Error checkLegality(const Operation &operation, const isa::Target &target,
   const Instruction &instruction = operation.instruction;
   if (Error error = checkOperands(instruction, vectorRegisters))
     return error;
+  if (operation.row->format == Format::Image)
+    for (const unsigned number : imageAddress(operation))
+      if (Error error = checkRange(Operand::registers(number), vectorRegisters))
+        return error;
   if (operation.second) {
     if (!isLegalPair(instruction, *operation.second))
       return createStringError(

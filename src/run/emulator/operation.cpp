@@ -84,9 +84,30 @@ Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address) {
   operation.timing = timingOf(operation);
   extendLiteral(operation.instruction);
   listRegisters(decoded.instruction, operation);
+  if (operation.row->format == Format::Image)
+    operation.reads.append(imageAddress(operation));
   if (decoded.second)
     listRegisters(*decoded.second, operation);
   return operation;
+}
+
+unsigned coordinateCount(Opcode opcode) {
+  if (llvm::is_contained({image_load_mip, image_store_mip, image_sample_l}, opcode))
+    return 3;
+  return opcode == image_get_resinfo ? 1 : 2;
+}
+
+llvm::SmallVector<uint16_t, 4> imageAddress(const Operation &operation) {
+  const Instruction &instruction = operation.instruction;
+  const unsigned words =
+      llvm::divideCeil(coordinateCount(instruction.opcode), instruction.modifiers.a16 ? 2U : 1U);
+  llvm::SmallVector<uint16_t, 4> numbers = {instruction.sources[0].reg};
+  for (unsigned index = 1; index < words; ++index)
+    numbers.push_back(operation.scatteredAddress
+                          ? reg::FirstVector +
+                                (*operation.scatteredAddress >> 8 * (index - 1) & 255)
+                          : numbers[0] + index);
+  return numbers;
 }
 
 std::string Operation::text(const isa::Target &target) const {

@@ -58,6 +58,10 @@ struct Operation : isa::gcn::Decoded {
 
 Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address);
 
+/// How many numbers address a 2D image in this instruction, and the registers that hold them.
+unsigned coordinateCount(Opcode opcode);
+llvm::SmallVector<uint16_t, 4> imageAddress(const Operation &operation);
+
 std::string registerName(unsigned number);
 
 } // namespace lathe::run::emulator

@@ -110,6 +110,8 @@ llvm::Error Wave::step(const Operation &operation) {
     return runControl(operation, *this);
   if (operation.kind == Kind::ScalarAlu)
     return runScalarAlu(operation.instruction, registers);
+  if (operation.row->format == Format::Image)
+    return runImageAccess(operation, *this, finishTime);
   return runMemoryAccess(operation, *this, finishTime);
 }
 

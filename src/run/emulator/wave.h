@@ -57,5 +57,6 @@ llvm::Error runControl(const Operation &operation, Wave &wave);
 
 /// `finishTime` is when the cost model has the access complete.
 llvm::Error runMemoryAccess(const Operation &operation, Wave &wave, uint64_t finishTime);
+llvm::Error runImageAccess(const Operation &operation, Wave &wave, uint64_t finishTime);
 
 } // namespace lathe::run::emulator

@@ -134,6 +134,18 @@ llvm::Error Wave::step() {
       return error;
     break;
 
+  case Op::ImageLoad:
+  case Op::ImageLoadMip:
+  case Op::ImageStore:
+  case Op::ImageStoreMip:
+  case Op::ImageSample:
+  case Op::ImageSampleLz:
+  case Op::ImageSampleL:
+  case Op::ImageResInfo:
+    if (llvm::Error error = accessImage())
+      return error;
+    break;
+
   case Op::Ballot:
     ballot();
     break;

@@ -123,6 +123,10 @@ private:
   llvm::Error updateAtomically(unsigned item);
   llvm::Error fillOrCopy(unsigned item);
 
+  // images.cpp
+  llvm::Error accessImage();
+  llvm::Error accessImage(unsigned item);
+
   // cross_lane.cpp
   void ballot();
   void countBitsBelow();
