@@ -10,7 +10,7 @@ namespace lathe::run::emulator {
 
 void fillWithGarbage(void *start, size_t bytes, uint64_t seed) {
   constexpr uint64_t Multiplier = 0x9e37'79b9'7f4a'7c15;
-  uint64_t state = (seed + 1) * Multiplier;
+  uint64_t state = (seed ^ Multiplier) * Multiplier;
   for (size_t offset = 0; offset < bytes; offset += sizeof(state)) {
     state = (state ^ state >> 29) * Multiplier + 1;
     std::memcpy(static_cast<char *>(start) + offset, &state,
