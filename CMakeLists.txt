@@ -22,9 +22,7 @@ include(cmake/libraries.cmake)
 
 # Each library depends only on those before it.
 foreach(folder ir analysis llvm_io semantics isa rules opt codegen object run proof driver cli api)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 include(cmake/install.cmake)

@@ -32,10 +32,15 @@ endfunction()
 # The static library is one object, linked in advance, in which all but lathe_* is local.
 collect_archives(lathe_api archives)
 list(TRANSFORM archives REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archive_files)
+set(header ${PROJECT_SOURCE_DIR}/include/lathe/lathe.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(READ ${header} declarations)
+string(REGEX MATCHALL "lathe_[a-z_]+\\(" roots "${declarations}")
+list(TRANSFORM roots REPLACE "(.+)\\(" "--undefined=\\1")
 find_program(LATHE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_custom_command(
   OUTPUT whole.o
-  COMMAND ${LATHE_LLD} --relocatable --force-group-allocation --gc-sections --undefined-glob=lathe_*
+  COMMAND ${LATHE_LLD} --relocatable --force-group-allocation --gc-sections ${roots}
           $<TARGET_OBJECTS:lathe_api> ${archive_files} -o linked.o
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy --wildcard --keep-global-symbol=lathe_*
           --remove-section=.llvm_addrsig linked.o whole.o

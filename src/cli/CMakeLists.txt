@@ -30,5 +30,3 @@ endforeach()
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS LATHE_VERSION="${PROJECT_VERSION}")
 add_executable(lathe::lathe ALIAS lathe)
-# Until every stage has landed.
-target_link_options(lathe PRIVATE LINKER:--warn-unresolved-symbols -no-pie)

@@ -4,7 +4,7 @@
 #include "cli/kernel_table.h"
 #include "cli/pass_reports.h"
 #include "cli/progress.h"
-#include "driver/parallel.h"
+#include "opt/parallel.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FileSystem.h>
@@ -133,7 +133,7 @@ private:
     errors.resize(jobs.size());
     reports.resize(jobs.size());
     Progress progress(jobs.size());
-    driver::forEachInParallel(jobs.size(), threads, [&](size_t index) {
+    opt::forEachInParallel(jobs.size(), threads, [&](size_t index) {
       errors[index] = llvm::toString(compileOne(index, jobs.size() == 1 ? threads : 1));
       progress.finishOne();
     });

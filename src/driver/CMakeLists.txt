@@ -1,1 +1,1 @@
-lathe_library(driver $<TARGET_NAME_IF_EXISTS:lathe_llvm_io> lathe_opt $<TARGET_NAME_IF_EXISTS:lathe_codegen> lathe_object)
+lathe_library(driver lathe_llvm_io lathe_opt lathe_codegen lathe_object)

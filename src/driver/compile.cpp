@@ -3,10 +3,10 @@
 
 #include "analysis/dominators.h"
 #include "codegen/compile_kernel.h"
-#include "driver/parallel.h"
 #include "ir/check.h"
 #include "ir/failure.h"
 #include "object/image.h"
+#include "opt/parallel.h"
 #include "opt/passes.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -54,7 +54,6 @@ void checkAfterEachPass(opt::PassContext &context, std::string &fault) {
   };
 }
 
-/// The error is that of the first kernel that fails, however many threads there are.
 llvm::Expected<std::vector<codegen::CompiledKernel>>
 compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads) {
   std::vector<ir::Definition *> definitions;
@@ -63,16 +62,12 @@ compileKernels(ir::Module &module, const opt::PassContext &context, unsigned thr
       definitions.push_back(&definition);
 
   std::vector<codegen::CompiledKernel> kernels(definitions.size());
-  std::vector<std::optional<failure::Description>> failures(definitions.size());
-  const bool isWatched = context.afterPass || context.recordTime || context.traceRule;
-  forEachInParallel(definitions.size(), isWatched ? 1 : threads, [&](size_t index) {
-    auto kernel = codegen::compileKernel(module, *definitions[index], *context.target, context);
-    if (llvm::Error error = std::move(kernel).moveInto(kernels[index]))
-      failures[index] = failure::describe(std::move(error), failure::Unsupported);
-  });
-  for (const std::optional<failure::Description> &failed : failures)
-    if (failed)
-      return failure::make(failed->kind, failed->message);
+  const auto compileOne = [&](size_t index) {
+    return codegen::compileKernel(module, *definitions[index], *context.target, context)
+        .moveInto(kernels[index]);
+  };
+  if (llvm::Error error = opt::tryEachInParallel(definitions.size(), threads, compileOne))
+    return error;
   return kernels;
 }
 
@@ -98,13 +93,15 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   std::string fault;
   if (context.verify)
     checkAfterEachPass(context, fault);
+  const bool isWatched = context.afterPass || context.recordTime || context.traceRule;
+  const unsigned threads = isWatched ? 1 : options.threads;
 
-  if (llvm::Error error = opt::optimizeModule(module, context))
+  if (llvm::Error error = opt::optimizeModule(module, context, threads))
     return error;
   if (!fault.empty())
     return failure::make(failure::Internal, fault);
 
-  auto kernels = compileKernels(module, context, options.threads);
+  auto kernels = compileKernels(module, context, threads);
   if (!fault.empty()) {
     llvm::consumeError(kernels.takeError());
     return failure::make(failure::Internal, fault);

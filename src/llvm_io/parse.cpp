@@ -95,6 +95,19 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef bu
   return module;
 }
 
+/// For the likely mistakes, where the parser's complaint would not help. Otherwise null.
+const char *describeOtherFile(llvm::StringRef contents) {
+  if (contents.starts_with("\177ELF"))
+    return "it is an ELF file, not LLVM IR";
+  if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF"))
+    return "it is UTF-16; save it as UTF-8";
+  return nullptr;
+}
+
+llvm::Error describeDamage(llvm::Error error) {
+  return failure::classify(std::move(error), failure::BadInput, "unreadable bitcode: ");
+}
+
 /// The verifier's first complaint, on one line, with the function that it is about.
 llvm::Error describeInvalid(const llvm::Module &module, std::string report) {
   std::string place;
@@ -122,20 +135,22 @@ llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
 llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
                                                           llvm::LLVMContext &context) {
   const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(buffer.getBuffer());
+  if (const char *kind = describeOtherFile(buffer.getBuffer()))
+    return inFile(buffer.getBufferIdentifier(), llvm::createStringError(kind));
   if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
     return parseText(buffer, context);
   auto module =
       llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
                                  /*IsImporting=*/false, llvm::ParserCallbacks(amdgpuDataLayout));
   if (!module)
-    return inFile(buffer.getBufferIdentifier(), module.takeError());
+    return inFile(buffer.getBufferIdentifier(), describeDamage(module.takeError()));
   return module;
 }
 
 llvm::Error materializeAndVerify(llvm::Module &module) {
   for (llvm::Function &function : module)
     if (llvm::Error error = function.materialize())
-      return error;
+      return describeDamage(std::move(error));
   std::string report;
   llvm::raw_string_ostream out(report);
   bool hasBrokenDebugInfo = false;

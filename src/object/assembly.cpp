@@ -120,6 +120,9 @@ private:
     const Symbol &entry = image.kernelSymbol(kernelIndex);
     const KernelDescriptor descriptor =
         describeKernel(program, program.kernels[kernelIndex], entry.size);
+    // .amdhsa_kernel does not undo escapes, so it would describe a kernel of another name.
+    if (StringRef(entry.name).find_first_of("\"\\") != StringRef::npos)
+      return writeDescriptorAsData(entry, image.descriptorSymbol(kernelIndex));
     switchTo(ReadOnly);
     out << "\t.p2align " << llvm::Log2_32(KernelDescriptor::Bytes) << '\n';
     out << "\t.amdhsa_kernel " << quotedIfNeeded(entry.name) << '\n';
@@ -127,6 +130,15 @@ private:
       if (setting.directive != nullptr)
         out << "\t\t.amdhsa_" << setting.directive << ' ' << setting.value << '\n';
     out << "\t.end_amdhsa_kernel\n";
+  }
+
+  void writeDescriptorAsData(const Symbol &entry, const Symbol &descriptor) {
+    constexpr unsigned Field = KernelDescriptor::EntryOffsetField;
+    const auto bytes = llvm::arrayRefFromStringRef(image.sections[ReadOnly].bytes).slice(descriptor.offset);
+    define(descriptor, KernelDescriptor::Bytes);
+    writeBytes(bytes, 0, Field);
+    out << "\t.quad " << quoted(entry.name) << "@rel64-" << quoted(descriptor.name) << '\n';
+    writeBytes(bytes, Field + 8, KernelDescriptor::Bytes);
   }
 
   void writeVariable(const ir::Global &global, const Symbol &symbol) {
@@ -139,16 +151,17 @@ private:
     llvm::sort(pointers, [](const auto &a, const auto &b) { return a.offset < b.offset; });
     uint64_t written = 0;
     for (const ir::Global::Pointer &pointer : pointers) {
-      writeBytes(global, written, pointer.offset);
+      writeBytes(global.contents, written, pointer.offset);
       out << "\t.quad " << nameInOperand(pointer.global) << signedAddend(pointer.addend) << '\n';
       written = pointer.offset + 8;
     }
-    writeBytes(global, written, global.bytes);
+    writeBytes(global.contents, written, global.bytes);
   }
 
-  void writeBytes(const ir::Global &global, uint64_t begin, uint64_t end) {
+  /// Empty `contents` stand for zeros.
+  void writeBytes(llvm::ArrayRef<uint8_t> contents, uint64_t begin, uint64_t end) {
     constexpr uint64_t BytesInLine = 16;
-    if (global.contents.empty()) {
+    if (contents.empty()) {
       if (begin < end)
         out << "\t.zero " << end - begin << '\n';
       return;
@@ -157,7 +170,7 @@ private:
       llvm::ListSeparator comma;
       out << "\t.byte ";
       for (uint64_t offset = line; offset < std::min(line + BytesInLine, end); ++offset)
-        out << comma << llvm::format_hex(global.contents[offset], 4);
+        out << comma << llvm::format_hex(contents[offset], 4);
       out << '\n';
     }
   }

@@ -11,7 +11,7 @@ namespace lathe::opt {
 /// Runs the pipeline of `context.level`. Only kernels and functions that nothing calls remain.
 /// They hold no call, no memcpy, memmove or memset, no unreachable block, and no value of aggregate
 /// type but arguments and the ExtractValue chains that take them apart.
-llvm::Error optimizeModule(ir::Module &module, const PassContext &context);
+llvm::Error optimizeModule(ir::Module &module, const PassContext &context, unsigned threads = 1);
 
 // These four also take unreachable blocks.
 void removeUnreachableBlocks(ir::Function &function);

@@ -1,5 +1,6 @@
 // The order of the IR passes.
 #include "opt/call_graph.h"
+#include "opt/parallel.h"
 #include "opt/passes.h"
 #include "opt/rewrite.h"
 
@@ -150,7 +151,7 @@ std::optional<FloatMode> commonFloatMode(const Module &module, llvm::ArrayRef<ui
 
 } // namespace
 
-llvm::Error optimizeModule(Module &module, const PassContext &context) {
+llvm::Error optimizeModule(Module &module, const PassContext &context, unsigned threads) {
   const CallGraph graph = breakRecursion(module);
   const auto isRoot = [&](uint32_t index) {
     return module.functions[index].isKernel || graph.callSites[index] == 0;
@@ -159,11 +160,11 @@ llvm::Error optimizeModule(Module &module, const PassContext &context) {
   // A callee runs in its kernel's mode, so it is optimized alone only if there is but one.
   const std::optional<FloatMode> floatMode = commonFloatMode(module, roots);
 
-  for (const uint32_t index : graph.calleesFirst) {
+  const auto optimize = [&](uint32_t index) -> llvm::Error {
     Definition &definition = module.functions[index];
     if (!isRoot(index)) {
       if (context.level == 0 || graph.callSites[index] == 1 || !floatMode)
-        continue;
+        return llvm::Error::success();
       definition.body.floatMode = *floatMode;
     }
     Pipeline pipeline(module, definition, context);
@@ -172,12 +173,25 @@ llvm::Error optimizeModule(Module &module, const PassContext &context) {
         return error;
     if (context.level == 0) {
       pipeline.prepareUnoptimized();
-      continue;
+      return llvm::Error::success();
     }
     pipeline.simplify();
     if (isRoot(index))
       pipeline.finish();
+    return llvm::Error::success();
+  };
+  // What nothing calls comes last. By then its callees are only read, so it can be done in
+  // parallel.
+  std::vector<uint32_t> uncalled;
+  for (const uint32_t index : graph.calleesFirst) {
+    if (graph.callSites[index] == 0)
+      uncalled.push_back(index);
+    else if (llvm::Error error = optimize(index))
+      return error;
   }
+  if (llvm::Error error = tryEachInParallel(uncalled.size(), threads,
+                                            [&](size_t at) { return optimize(uncalled[at]); }))
+    return error;
 
   std::vector<Definition> kept;
   kept.reserve(roots.size());

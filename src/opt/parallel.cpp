@@ -1,5 +1,5 @@
 // Each thread takes the next index that is left, so a long job holds up no other.
-#include "driver/parallel.h"
+#include "opt/parallel.h"
 
 #include <llvm/Support/Threading.h>
 
@@ -8,7 +8,7 @@
 #include <future>
 #include <vector>
 
-namespace lathe::driver {
+namespace lathe::opt {
 
 void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(size_t)> job) {
   if (threads == 0)
@@ -26,4 +26,18 @@ void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(s
     helper.get();
 }
 
-} // namespace lathe::driver
+llvm::Error tryEachInParallel(size_t count, unsigned threads,
+                              llvm::function_ref<llvm::Error(size_t)> job) {
+  std::vector<std::optional<llvm::Error>> errors(count);
+  forEachInParallel(count, threads, [&](size_t index) { errors[index].emplace(job(index)); });
+  llvm::Error first = llvm::Error::success();
+  for (std::optional<llvm::Error> &error : errors) {
+    if (first)
+      llvm::consumeError(std::move(*error));
+    else
+      first = std::move(*error);
+  }
+  return first;
+}
+
+} // namespace lathe::opt
