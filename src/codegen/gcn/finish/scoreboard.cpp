@@ -49,6 +49,12 @@ Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction) const {
   const auto touch = [&](unsigned reg) { require(waits, reg); };
   forEachRegister(instruction.sources, touch);
   forEachRegister(instruction.results, touch);
+  // A vector store could overtake a scalar load of the same bytes.
+  const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  if (row.isVectorMemory() && row.format != Format::Scratch &&
+      row.has(isa::gcn::flag::Store | isa::gcn::flag::Atomic) &&
+      queues[LdsAndScalar].lastUnordered > queues[LdsAndScalar].completed)
+    waits[LdsAndScalar] = 0;
   return waits;
 }
 

@@ -114,8 +114,9 @@ llvm::Error MemorySelector::select(ValueId id) {
       return llvm::createStringError("address space %u is not supported", addressSpace);
     const ir::Type type = function.type(op == Op::Store ? function.operand(id, 0) : id);
     const auto bytes = static_cast<unsigned>(type.totalBits() / 8);
-    const ValueId address = function.op(pointer) == Op::IntToPtr ? function.operand(pointer, 0) : pointer;
-const Access access{id, memory, *format, addressSpace, address, bytes};
+    const ValueId address =
+        function.op(pointer) == Op::IntToPtr ? function.operand(pointer, 0) : pointer;
+    const Access access{id, memory, *format, addressSpace, address, bytes};
     if (op == Op::Store)
       store(access);
     else if (op != Op::Load)
@@ -123,13 +124,14 @@ const Access access{id, memory, *format, addressSpace, address, bytes};
     else
       selector.define(id, {canUseScalarLoad(access) ? loadScalar(access) : loadVector(access)});
   }
-  orderAfter(emitter, op, memory);
+  orderAfter(emitter, op, memory,
+             addressIndex && function.type(function.operand(id, *addressIndex)).addressSpace ==
+                                 ir::space::Local);
   return llvm::Error::success();
 }
 
 bool MemorySelector::canUseScalarLoad(const Access &access) const {
-  const bool isUnchanged = access.addressSpace == ir::space::Constant || access.memory.invariant ||
-                           !memoryMayHaveChanged;
+  const bool isUnchanged = access.isInvariant() || !memoryMayHaveChanged;
   return access.format == Format::Global && !selector.isDivergent(access.id) && isUnchanged &&
          access.memory.isSimple() && access.memory.alignment() >= 4;
 }
@@ -145,7 +147,7 @@ Operand MemorySelector::loadScalar(const Access &access) {
     const Operand piece = emitter.code.newTuple(Bank::Scalar, count);
     const Modifiers offset{.immediate = address.offset + 4 * static_cast<int32_t>(words.size())};
     emitter.append(Loads[llvm::Log2_32(count)], piece, {address.base, address.index}, offset)
-        .isInvariant = true;
+        .isInvariant = access.isInvariant();
     words.append(emitter.words(piece));
   }
   return emitter.gather(words);
@@ -183,8 +185,7 @@ Operand MemorySelector::loadVector(const Access &access) {
     if (piece.halfBytes != 0)
       opcode = piece.halfBytes == 4 ? Opcode::ds_load_2addr_b32 : Opcode::ds_load_2addr_b64;
     const Operand result = emitter.code.newTuple(Bank::Vector, llvm::divideCeil(piece.bytes, 4));
-    append(access, opcode, result, address, {}).isInvariant =
-        access.memory.invariant || access.addressSpace == ir::space::Constant;
+    append(access, opcode, result, address, {}).isInvariant = access.isInvariant();
     words.append(emitter.words(result));
   };
   forEachPiece(access.format, access.bytes, access.memory.alignment(), start, loadPiece);

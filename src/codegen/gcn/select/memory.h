@@ -28,6 +28,8 @@ private:
     unsigned addressSpace;
     ir::ValueId address;
     unsigned bytes;
+
+    bool isInvariant() const { return memory.invariant || addressSpace == ir::space::Constant; }
   };
 
   bool canUseScalarLoad(const Access &access) const;

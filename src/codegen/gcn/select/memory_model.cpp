@@ -58,9 +58,9 @@ void orderBefore(Emitter &emitter, Op op, MemoryAccess access) {
     waitForAll(emitter);
 }
 
-void orderAfter(Emitter &emitter, Op op, MemoryAccess access) {
+void orderAfter(Emitter &emitter, Op op, MemoryAccess access, bool inLds) {
   const bool isAcquire = reachesOtherWaves(access) && acquires(op, access);
-  if (op != Op::Fence && (isAcquire || access.isVolatile))
+  if (op != Op::Fence && (isAcquire || (access.isVolatile && !inLds)))
     waitForAll(emitter);
   if (!isAcquire || !reachesOtherCaches(access, emitter.target))
     return;

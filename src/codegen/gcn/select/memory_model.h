@@ -9,6 +9,6 @@ namespace lathe::codegen::gcn {
 /// `op` is Load, Store, AtomicRMW, CmpXchg or Fence.
 Modifiers cachePolicy(ir::Op op, ir::MemoryAccess access, const isa::Target &target);
 void orderBefore(Emitter &emitter, ir::Op op, ir::MemoryAccess access);
-void orderAfter(Emitter &emitter, ir::Op op, ir::MemoryAccess access);
+void orderAfter(Emitter &emitter, ir::Op op, ir::MemoryAccess access, bool inLds);
 
 } // namespace lathe::codegen::gcn
