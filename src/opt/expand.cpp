@@ -39,7 +39,16 @@ ValueId expandOne(Rewriter &rewriter, ValueId id) {
 
 void expand(Function &function, const PassContext &context) {
   Rewriter rewriter(function, context);
-  rewriter.run([&](ValueId id) { return expandOne(rewriter, id); });
+  std::vector<ValueId> remainders;
+  rewriter.run([&](ValueId id) {
+    if (function.op(id) == Op::FRem)
+      remainders.push_back(id);
+    return expandOne(rewriter, id);
+  });
+  // From the last, so that splitting a block moves no instruction twice.
+  for (const ValueId id : llvm::reverse(remainders))
+    if (function.isInstruction(id))
+      expandFloatRemainder(function, id);
 }
 
 } // namespace lathe::opt

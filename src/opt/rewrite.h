@@ -13,7 +13,7 @@ struct PassContext;
 void combine(ir::Function &function, const PassContext &context);
 
 /// Applies rules/expand until only operations that rules/select covers remain. It takes scalar
-/// arithmetic of at most 64 bits, and needs `context.target`.
+/// arithmetic of at most 64 bits, and needs `context.target`. An frem becomes a loop.
 void expand(ir::Function &function, const PassContext &context);
 
 } // namespace lathe::opt

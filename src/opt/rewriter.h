@@ -61,4 +61,7 @@ ir::ValueId mergeComparisons(Rewriter &rewriter, ir::ValueId id);
 /// The predicate that says the same of an icmp's or fcmp's operands when they change places.
 uint64_t swappedPredicate(const ir::Value &comparison);
 
+/// Replaces an frem of floats or doubles with a loop of operations that need no expansion.
+void expandFloatRemainder(ir::Function &function, ir::ValueId id);
+
 } // namespace lathe::opt
