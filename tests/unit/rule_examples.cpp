@@ -60,12 +60,14 @@ ValueId RuleExamples::constant(Function &function, Type type) {
   return function.constant(type, numbers.emplace_back(number(type.bits)));
 }
 
-/// Shifts and bit fields give known zeros, sign bits and set bits.
+/// Shifts and minimums give known zeros, sign bits and set bits.
 ValueId RuleExamples::withFacts(Builder &builder, ValueId value) {
   const Type type = builder.function.type(value);
   if (!type.isInteger() || type.bits == 1 || chance(2))
     return value;
-  constexpr Op Sources[] = {Op::LShr, Op::LShr, Op::AShr, Op::Shl, Op::Or, Op::UMin};
+  if (chance(6))
+    return builder.binary(Op::SMin, value, builder.function.allOnes(type));
+  constexpr Op Sources[] = {Op::LShr, Op::LShr, Op::AShr, Op::Shl, Op::UMin};
   const uint64_t amount = chance(4) ? 1 : type.bits - 1 - random() % (type.bits / 2);
   return builder.withConstant(Sources[random() % std::size(Sources)], value, amount);
 }
