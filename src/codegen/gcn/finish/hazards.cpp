@@ -5,9 +5,12 @@
 // - A matrix instruction whose factor is the result of the vector instruction just before, if that
 //   is a matrix instruction too (RDNA3 ISA, 7.9.1).
 //
-// No hazard stays open across a branch, so each label starts with those of the line before it.
+// The first kind is closed before each branch. The second is rare, so it stays open, and a label
+// may follow any matrix instruction that a branch follows.
 #include "codegen/gcn/finish/finish.h"
 #include "isa/gcn/waits.h"
+
+#include <bitset>
 
 namespace lathe::codegen::gcn {
 namespace {
@@ -17,21 +20,29 @@ namespace flag = isa::gcn::flag;
 
 constexpr unsigned SafeVectorDistance = 6;
 
+using RegisterSet = std::bitset<isa::gcn::reg::FirstVector + 256>;
+
+RegisterSet registersOf(const Encodable &operand) {
+  return RegisterSet((uint64_t{1} << operand.words) - 1) << operand.reg;
+}
+
 class HazardTracker {
 public:
   explicit HazardTracker(const isa::Target &target)
       : tracksTranscendentals(target.has(isa::Feature::TransUseHazard)) {}
 
   std::vector<Insertion> insertions;
+  /// The results of the matrix instructions that a branch follows, as far as they have been seen.
+  RegisterSet resultsAtBranches;
 
   void visit(uint32_t index, const Line &line) {
-    if (line.isLabel)
-      return;
-    if (line.isBranch()) {
+    if (line.isLabel) {
+      followsLabel = true;
+    } else if (line.isBranch()) {
       if (!recent.empty())
         waitForResults(index);
       if (matrixResult.isRegister())
-        insertNop(index);
+        resultsAtBranches |= registersOf(matrixResult);
     } else if (line.row().isVectorAlu()) {
       visitVector(index, line);
     } else if (line.row().isVectorMemory() || line.row().format == isa::gcn::Format::Ds) {
@@ -51,9 +62,9 @@ private:
     recent.clear();
   }
 
-  void insertNop(uint32_t index) {
-    insertions.push_back({index, Opcode::v_nop});
-    matrixResult = {};
+  bool mayBeFreshProduct(const Encodable &factor) const {
+    return overlap(factor, matrixResult) ||
+           (followsLabel && (registersOf(factor) & resultsAtBranches).any());
   }
 
   void visitVector(uint32_t index, const Line &line) {
@@ -68,9 +79,10 @@ private:
     if (llvm::any_of(recent, isRead))
       waitForResults(index);
     const bool isMatrix = line.row().has(flag::Matrix);
-    if (isMatrix && (overlap(instruction.sources[0], matrixResult) ||
-                     overlap(instruction.sources[1], matrixResult)))
-      insertNop(index);
+    if (isMatrix &&
+        (mayBeFreshProduct(instruction.sources[0]) || mayBeFreshProduct(instruction.sources[1])))
+      insertions.push_back({index, Opcode::v_nop});
+    followsLabel = false;
     matrixResult = isMatrix ? instruction.results[0] : Encodable{};
 
     llvm::erase_if(
@@ -85,14 +97,24 @@ private:
   bool tracksTranscendentals;
   llvm::SmallVector<Transcendental, 2> recent;
   Encodable matrixResult;
+  /// Whether no vector instruction has come since the last label.
+  bool followsLabel = false;
 };
 
 } // namespace
 
 void avoidHazards(Listing &listing, const isa::Target &target) {
-  HazardTracker tracker(target);
-  for (const auto [index, line] : llvm::enumerate(listing.lines))
-    tracker.visit(index, line);
+  const auto sweep = [&](const RegisterSet &resultsAtBranches) {
+    HazardTracker tracker(target);
+    tracker.resultsAtBranches = resultsAtBranches;
+    for (const auto [index, line] : llvm::enumerate(listing.lines))
+      tracker.visit(index, line);
+    return tracker;
+  };
+  HazardTracker tracker = sweep({});
+  // A branch may lead back to a label that the first sweep had passed.
+  if (tracker.resultsAtBranches.any())
+    tracker = sweep(tracker.resultsAtBranches);
   listing.insert(tracker.insertions);
 }
 
