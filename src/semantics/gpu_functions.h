@@ -97,9 +97,12 @@ B divFixup(Format format, const B &quotient, const B &denominator, const B &nume
     return zext(extract(x, fractionBits(format), exponentBits(format)), 16);
   };
   const B underflowGap = B::constant(16, exponentBias(format) + fractionBits(format));
-  // A NaN quotient of finite operands comes from an overflow on the way.
-  B result = select(isFinite(format, quotient), copySign(quotient, sign), infinity);
-  result = select(sgt(field(denominator) - field(numerator), underflowGap), sign, result);
+  B result = copySign(quotient, sign);
+  // A NaN quotient of finite operands comes from an overflow on the way. Halves have neither test.
+  if (format != Format::Half) {
+    result = select(isFinite(format, quotient), result, infinity);
+    result = select(sgt(field(denominator) - field(numerator), underflowGap), sign, result);
+  }
   result = select(isInfinite(format, denominator) || isFloatZero(numerator), sign, result);
   result = select(isFloatZero(denominator) || isInfinite(format, numerator), infinity, result);
   const Bool<B> invalid = isFloatZero(denominator | numerator) ||
