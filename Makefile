@@ -117,9 +117,9 @@ lint-python: packages lint-packages
 	@$(PYTHON) -m flake8 $(PYTHON_FILES)
 	@$(PYTHON) -m mypy --strict $(TYPED_PYTHON_FILES)
 
-# The build comes first because some sources include generated files.
+# The build comes first because some sources include generated files. TIDY=src/opt checks a part.
 lint-tidy: everything lint-packages
-	@printf '%s\n' $(filter %.cpp,$(CXX_FILES)) | \
+	@printf '%s\n' $(filter $(TIDY)%.cpp,$(CXX_FILES)) | \
 	  xargs -n 1 -P "$$(nproc)" clang-tidy-22 -p $(BUILD) --quiet
 
 clean:

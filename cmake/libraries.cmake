@@ -8,9 +8,18 @@ target_compile_options(lathe_flags INTERFACE
 target_link_options(lathe_flags INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 target_link_libraries(lathe_flags INTERFACE LLVMSupport)
 
+# lathe_precompile(TARGET HEADER...) precompiles these and the common headers for a target of many
+# files, unless there is a compiler cache, which works better without.
+function(lathe_precompile target)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h ${ARGN})
+  endif()
+endfunction()
+
 # lathe_library(NAME LIBRARY...) builds lathe_NAME from every source below this folder.
 function(lathe_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(lathe_${name} STATIC ${sources})
   target_link_libraries(lathe_${name} PUBLIC lathe_flags ${ARGN})
+  lathe_precompile(lathe_${name})
 endfunction()

@@ -20,6 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${shared_sources} ${workload_sources})
 add_executable(lathe ${sources} ${options_table})
 target_link_libraries(lathe PRIVATE lathe_workload ${CMAKE_DL_LIBS})
+lathe_precompile(lathe)
 # Where the prover's module is.
 set_target_properties(lathe PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../lib)
 # Under these names the program stands in for llc and opt.

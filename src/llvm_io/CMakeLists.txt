@@ -1,1 +1,2 @@
 lathe_library(llvm_io lathe_analysis LLVMCore LLVMAsmParser LLVMBitReader LLVMBitWriter LLVMLinker)
+lathe_precompile(lathe_llvm_io <llvm/IR/Constants.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)

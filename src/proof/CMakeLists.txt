@@ -3,6 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /module\\.cpp$)
 add_library(lathe_proof STATIC ${sources})
 target_link_libraries(lathe_proof PUBLIC lathe_rules lathe_semantics PRIVATE ${Z3_LIBRARY})
+lathe_precompile(lathe_proof)
 
 file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.rules)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/own_rule_files.cpp)

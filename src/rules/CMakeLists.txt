@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(lathe_rules STATIC ${sources})
 target_link_libraries(lathe_rules PUBLIC lathe_ir lathe_isa)
+lathe_precompile(lathe_rules)
 
 file(GLOB sources CONFIGURE_DEPENDS generator/*.cpp)
 add_executable(lathe-generate-matcher ${sources})
