@@ -26,3 +26,7 @@ target_link_libraries(run-saxpy PRIVATE lathe_gpu)
 add_executable(lathe-gpu-run conformance/gpu_run.cpp)
 target_link_libraries(lathe-gpu-run PRIVATE lathe_gpu lathe_workload)
 add_dependencies(lathe-gpu-run lathe_workload)
+
+file(GLOB random_sources CONFIGURE_DEPENDS random/*.cpp)
+add_executable(lathe-random-kernels ${random_sources})
+target_link_libraries(lathe-random-kernels PRIVATE lathe_driver lathe_run)

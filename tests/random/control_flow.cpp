@@ -1,0 +1,236 @@
+// Branches, switches, loops, jumps and arbitrary graphs. Each cycle counts its turns, and so ends.
+#include "body.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace lathe::random {
+namespace {
+
+/// Bounds the time that a kernel runs.
+constexpr unsigned MaxLoopDepth = 3;
+
+/// The inside of a construct. If the work-items may part there, less is known of their company,
+/// and no jump may leave for a place where more is known.
+class Inside {
+public:
+  Inside(Body &body, bool isUniform, Company ifParted)
+      : body(body), isUniform(isUniform), company(body.company), targets(body.jumpTargets) {
+    if (isUniform || body.company >= ifParted)
+      return;
+    body.company = ifParted;
+    body.jumpTargets.clear();
+  }
+
+  template <typename Write> Value decision(const Write &write) const {
+    const llvm::SaveAndRestore uniform(body.wantsUniform, isUniform);
+    return write();
+  }
+  Value condition() const {
+    return decision([&] { return random::condition(body); });
+  }
+  Value number(unsigned mask) const {
+    return decision([&] { return smallNumber(body, mask); });
+  }
+
+private:
+  Body &body;
+  bool isUniform;
+  llvm::SaveAndRestore<Company> company;
+  llvm::SaveAndRestore<std::vector<std::string>> targets;
+};
+
+void arm(Body &body, const std::string &label, unsigned size, const std::string &next) {
+  body.startBlock(label);
+  statements(body, size);
+  body.jump(next);
+}
+
+void ifElse(Body &body, unsigned size) {
+  const Inside inside(body, body.choices.percent(35), Company::Path);
+  const unsigned elseSize = body.choices.percent(50) ? body.choices.below(size + 1) : 0;
+  const std::string then = body.newLabel();
+  const std::string otherwise = body.newLabel();
+  const std::string end = body.newLabel();
+  const Value taken = inside.condition();
+  if (body.choices.keeps())
+    body.branch(taken, then, elseSize == 0 ? end : otherwise);
+  else
+    body.jump(then);
+  arm(body, then, size - elseSize, end);
+  if (elseSize != 0)
+    arm(body, otherwise, elseSize, end);
+  body.startBlock(end);
+}
+
+/// The variable is undefined on the path that does not read it.
+void sameConditionTwice(Body &body, unsigned size) {
+  const Type type = body.anyType();
+  const Value slot = body.allocate(type);
+  const Value taken = condition(body);
+  const auto onlyIfTaken = [&](llvm::function_ref<void()> write) {
+    const std::string then = body.newLabel();
+    const std::string end = body.newLabel();
+    body.branch(taken, then, end);
+    body.startBlock(then);
+    write();
+    body.jump(end);
+    body.startBlock(end);
+  };
+  onlyIfTaken([&] { body.store(expression(body, type, 1), slot); });
+  statements(body, size);
+  onlyIfTaken([&] { observe(body, body.load(type, slot)); });
+}
+
+void writeSwitch(Body &body, const Inside &inside, const std::vector<std::string> &labels) {
+  const Type type = body.choices.among({I8, I32, I32, I64});
+  const int64_t first = body.choices.among({0, 0, 1, -3, 125});
+  const int64_t step = body.choices.among({1, 1, 1, 3});
+  const Value number = body.cast(type == I8 ? "trunc" : "zext", inside.number(7), type);
+  const Value tested = body.withConstant("add", body.withConstant("mul", number, step), first);
+  std::string cases;
+  for (int64_t index = 0; index < 8; ++index) {
+    const std::string label = body.choices.among(labels);
+    const bool isListed = body.choices.percent(65);
+    if (body.choices.keeps() && isListed)
+      cases += fill(" $, label %$", {integer(type, first + index * step), label});
+  }
+  body.line("switch $, label %$ [$ ]", {tested, body.choices.among(labels), cases});
+}
+
+/// The last one is for the end of the construct.
+std::vector<std::string> newLabels(Body &body, unsigned count) {
+  std::vector<std::string> labels(count + 1);
+  for (std::string &label : labels)
+    label = body.newLabel();
+  return labels;
+}
+
+void switchCases(Body &body, unsigned size) {
+  const Inside inside(body, body.choices.percent(35), Company::Unknown);
+  const unsigned count = body.choices.between(1, 5);
+  const std::vector<std::string> labels = newLabels(body, count);
+  writeSwitch(body, inside, labels);
+  for (unsigned index = 0; index < count; ++index)
+    arm(body, labels[index], (size + index) / count,
+        body.choices.percent(25) ? labels[index + 1] : labels.back());
+  body.startBlock(labels.back());
+}
+
+/// Lets the statements in a cycle read its counter.
+class Counter {
+public:
+  explicit Counter(Body &body)
+      : body(body), variable(body.define(integer(I32, 0), body.company == Company::Group)) {
+    body.readOnly.push_back(variable);
+    ++body.loopDepth;
+  }
+  Counter(const Counter &) = delete;
+  Counter &operator=(const Counter &) = delete;
+  ~Counter() {
+    body.readOnly.pop_back();
+    --body.loopDepth;
+  }
+
+  Value read() const { return body.read(variable); }
+  void advance() const { body.store(body.withConstant("add nuw nsw", read(), 1), variable.slot); }
+  Value isBelow(const Value &limit) const { return body.compare("icmp slt", read(), limit); }
+
+private:
+  Body &body;
+  Variable variable;
+};
+
+void loop(Body &body, unsigned size) {
+  const bool hasJumps = body.has(Feature::Jumps) && body.choices.percent(70);
+  const bool isUniform = body.choices.percent(40);
+  const bool staysTogether = isUniform && body.choices.percent(50);
+  const Inside inside(body, staysTogether, hasJumps ? Company::Unknown : Company::Path);
+  const Counter counter(body);
+  Value turns = integer(I32, body.choices.between(1, body.loopDepth == 1 ? 9 : 3));
+  if (body.choices.percent(70)) {
+    const llvm::SaveAndRestore uniform(body.wantsUniform, isUniform);
+    turns = body.withConstant("add", smallNumber(body, 3), body.choices.below(2));
+  }
+
+  const std::string head = body.newLabel();
+  const std::string first = body.newLabel();
+  const std::string latch = body.newLabel();
+  const std::string end = body.newLabel();
+  // Where work-items part by their paths, a jump would make that company unknown.
+  if (hasJumps && body.company != Company::Path)
+    body.jumpTargets.insert(body.jumpTargets.end(), {latch, end});
+  body.jump(body.choices.percent(50) ? head : first);
+  body.startBlock(head);
+  body.branch(counter.isBelow(turns), first, end);
+  arm(body, first, size, latch);
+  body.startBlock(latch);
+  counter.advance();
+  body.jump(body.choices.keeps() ? head : end);
+  body.startBlock(end);
+  if (body.choices.percent(50))
+    body.choices.part([&] { observe(body, counter.read()); });
+}
+
+/// Blocks with edges between any two, so that cycles may have several entries.
+void graph(Body &body, unsigned size) {
+  const Inside inside(body, body.choices.percent(25), Company::Unknown);
+  const Counter counter(body);
+  const unsigned count = body.choices.between(2, 7);
+  const std::vector<std::string> labels = newLabels(body, count);
+  const Value turns = integer(I32, body.choices.between(2, 5));
+  const auto leaveForward = [&](unsigned next) {
+    const std::vector<std::string> later(labels.begin() + next, labels.end());
+    const bool hasEdges = body.choices.part([&] {
+      if (body.has(Feature::Switches) && body.choices.percent(20))
+        writeSwitch(body, inside, later);
+      else if (const std::string target = body.choices.among(later); body.choices.percent(75))
+        body.branch(inside.condition(), target, later.front());
+      else
+        body.jump(target);
+    });
+    if (!hasEdges)
+      body.jump(later.front());
+  };
+  const auto leaveBackward = [&](unsigned from) {
+    const Value wants = inside.condition();
+    const Value goesBack = body.binary("and", wants, counter.isBelow(turns));
+    body.store(body.binary("add", counter.read(), body.cast("zext", goesBack, I32)),
+               body.readOnly.back().slot);
+    const std::string onward = body.newLabel();
+    body.branch(goesBack, labels[body.choices.below(from + 1)], onward);
+    body.startBlock(onward);
+  };
+
+  leaveForward(0);
+  for (unsigned index = 0; index < count; ++index) {
+    body.startBlock(labels[index]);
+    statements(body, (size + index) / count + body.choices.below(2));
+    if (body.choices.percent(50))
+      body.choices.part([&] { leaveBackward(index); });
+    leaveForward(index + 1);
+  }
+  body.startBlock(labels.back());
+}
+
+} // namespace
+
+void conditionalJump(Body &body) {
+  const llvm::SaveAndRestore uniform(body.wantsUniform,
+                                     body.choices.percent(30) || body.company == Company::Group);
+  const Value leaves = condition(body);
+  const std::string onward = body.newLabel();
+  body.branch(leaves, body.choices.among(body.jumpTargets), onward);
+  body.startBlock(onward);
+}
+
+void controlFlow(Body &body, unsigned size) {
+  const bool mayCycle = body.loopDepth < MaxLoopDepth;
+  choose<void(Body &, unsigned)>(
+      body.choices, {{10, ifElse},
+                     {1, sameConditionTwice},
+                     {onlyIf(body.has(Feature::Switches), 3), switchCases},
+                     {onlyIf(mayCycle && body.has(Feature::Loops), 10), loop},
+                     {onlyIf(mayCycle && body.has(Feature::Graphs), 5), graph}})(body, size);
+}
+
+} // namespace lathe::random

@@ -1,0 +1,44 @@
+// What a random kernel may hold. Each kernel takes a random subset, so that no feature always
+// hides another.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <bitset>
+
+namespace lathe::random {
+
+enum class Feature : uint8_t {
+  OddIntegers,
+  WideIntegers,
+  Half,
+  BFloat,
+  Float,
+  Double,
+  Vectors,
+  Aggregates,
+  Division,
+  Loops,
+  Jumps,
+  Graphs,
+  Switches,
+  Calls,
+  Global,
+  Local,
+  Private,
+  Flat,
+  UnderAligned,
+  Atomics,
+  Barriers,
+  WaveOperations,
+};
+
+/// In the order of Feature.
+inline constexpr llvm::StringLiteral FeatureNames[] = {
+    "odd",      "wide",  "half",          "bfloat",  "float",    "double", "vectors", "aggregates",
+    "division", "loops", "jumps",         "graphs",  "switches", "calls",  "global",  "local",
+    "private",  "flat",  "under-aligned", "atomics", "barriers", "wave"};
+
+using Features = std::bitset<std::size(FeatureNames)>;
+
+} // namespace lathe::random

@@ -1,0 +1,31 @@
+// Makes a valid kernel, and the data to run it on, from a seed.
+#pragma once
+
+#include "choices.h"
+#include "feature.h"
+
+#include <array>
+#include <string>
+
+namespace lathe::random {
+
+/// Its parameters are the output, the input, and the scalars in order.
+struct Kernel {
+  /// A module with the kernel @k, which has the attributes #0. Those are left to be appended.
+  std::string text;
+  std::vector<PartId> parts;
+
+  std::array<uint32_t, 3> group;
+  uint32_t groups;
+  uint32_t outputBytes;
+  std::vector<uint32_t> input;
+  struct Scalar {
+    unsigned bits;
+    uint64_t value;
+  };
+  std::vector<Scalar> scalars;
+};
+
+Kernel generateKernel(uint64_t seed, Features allowed, const Omissions &omitted);
+
+} // namespace lathe::random
