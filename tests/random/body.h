@@ -93,7 +93,6 @@ struct Body : Writer {
 
   Company company = Company::Group;
   unsigned loopDepth = 0;
-  bool mayCall = false;
   /// The expression being written must be the same in the whole work-group.
   bool wantsUniform = false;
   /// Where a statement may jump: the ends and latches of loops, and the function's end.

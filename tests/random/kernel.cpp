@@ -67,15 +67,15 @@ void writeStatementsWithExit(Body &body, unsigned size, bool mayLeaveEarly) {
   body.startBlock(end);
 }
 
-Helper writeHelper(Plan &plan, const std::vector<Value> &regions) {
+/// It may call earlier ones. `region` is the type of the pointer that each takes, if any.
+Helper writeHelper(Plan &plan, std::optional<Type> region) {
   Body body(plan);
   body.company = Company::Unknown;
   body.loopDepth = 2;
   Helper helper{fill("helper$", {plan.helpers.size()}), body.anyType(), {I32, body.anyType()}};
-  if (!regions.empty())
-    helper.parameters.push_back(body.has(Feature::Flat) ? FlatPointer
-                                                        : body.choices.among(regions).type);
-  body.mayCall = !plan.helpers.empty() && plan.helpers[0].parameters.back() == helper.parameters.back();
+  if (region)
+    helper.parameters.push_back(*region);
+
   body.inputs.push_back({GlobalPointer, "%input"});
   std::string parameters = Piece(body.inputs.front()).text;
   for (const auto [index, type] : llvm::enumerate(helper.parameters)) {
@@ -109,9 +109,9 @@ public:
     readIds();
     placeRegions(variables);
     placeSharedMemory();
-    for (unsigned count = 0; count < 2 && body.has(Feature::Calls); ++count)
-      plan.helpers.push_back(writeHelper(plan, body.regions));
-    body.mayCall = !plan.helpers.empty();
+    if (body.has(Feature::Calls))
+      writeHelpers();
+
     defineVariables(body, variables);
 
     const bool cooperates = body.has(Feature::Barriers) || body.has(Feature::WaveOperations);
@@ -208,6 +208,14 @@ private:
     if (body.has(Feature::Barriers))
       body.exchanges = {localArray("@cells", plan.groupSize * AccessBytes),
                         element(after(output, CounterBytes), firstOfGroup, AccessBytes)};
+  }
+
+  void writeHelpers() {
+    std::optional<Type> region;
+    if (!body.regions.empty())
+      region = body.has(Feature::Flat) ? FlatPointer : choices.among(body.regions).type;
+    for (unsigned count = 0; count < 2; ++count)
+      plan.helpers.push_back(writeHelper(plan, region));
   }
 
   void storeResults() {

@@ -82,7 +82,7 @@ void simpleStatement(Body &body) {
                         {onlyIf(!body.counters.empty(), 4), atomic},
                         {onlyIf(hasWave, 4), waveOperation},
                         {onlyIf(hasBarrier, 4), exchangeInGroup},
-                        {onlyIf(body.mayCall, 2), call},
+                        {onlyIf(!body.plan.helpers.empty(), 2), call},
                         {onlyIf(!body.jumpTargets.empty(), 6), conditionalJump}})(body);
 }
 

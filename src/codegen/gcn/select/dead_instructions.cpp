@@ -28,13 +28,24 @@ void removeDeadInstructions(Function &code) {
     instructions.erase(instructions.begin(), kept);
   };
 
+  // A tuple gets its registers as a whole, so its dead words keep their phis, with no sources.
+  const auto sweepPhis = [&](std::vector<Instruction> &phis) {
+    std::erase_if(phis, [&](const Instruction &phi) {
+      const Tuple &tuple = code.tuples[code.results(phi)[0].id];
+      if (!isNeeded(phi))
+        llvm::fill(code.sources(phi), Operand());
+      markSources(phi);
+      return !llvm::is_contained(llvm::ArrayRef(isUsed).slice(tuple.first, tuple.words), 1);
+    });
+  };
+
   // What comes round a loop is defined after its phi, so it counts as needed from the start.
   for (const Block &block : code.blocks)
     if (block.loopEnd != None)
       llvm::for_each(block.phis, markSources);
   for (Block &block : llvm::reverse(code.blocks)) {
     sweep(block.instructions);
-    sweep(block.phis);
+    sweepPhis(block.phis);
   }
 }
 
