@@ -1,6 +1,9 @@
 #include "rule_examples.h"
 
+#include <gtest/gtest.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
@@ -10,6 +13,22 @@ namespace lathe::test {
 using namespace ir;
 using llvm::APInt;
 using Kind = rules::Node::Kind;
+
+namespace {
+
+constexpr unsigned FewestExamples = 20;
+constexpr unsigned MostExamples = 20'000;
+/// Several times what the longest expansion, of a 64-bit division, takes.
+constexpr unsigned MostRewrites = 1000;
+
+/// The rows that a name such as `r/add/i32` stands for: `r`, `r 1 add` and `r 2 i32`.
+std::vector<std::string> rowsOf(llvm::StringRef name) {
+  std::vector<std::string> rows;
+  for (const llvm::StringRef part : llvm::split(name, '/'))
+    rows.push_back(rows.empty() ? part.str()
+                                : rows[0] + " " + std::to_string(rows.size()) + " " + part.str());
+  return rows;
+}
 
 std::vector<rules::Rule> rulesIn(llvm::StringRef folder) {
   std::vector<rules::Rule> all;
@@ -21,13 +40,13 @@ std::vector<rules::Rule> rulesIn(llvm::StringRef folder) {
   return all;
 }
 
-RuleExamples::RuleExamples(const rules::Rule &rule)
-    : rule(rule), instances(rules::instancesOf(rule, {8, 16, 32, 64})) {
-  // Rules that can take any width say the most at the usual ones.
-  const auto isUsual = [](const rules::Instance &types) {
-    return llvm::all_of(types, [](Type type) { return type.bits == 1 || type.bits % 8 == 0; });
-  };
-  llvm::append_range(instances, llvm::to_vector(llvm::make_filter_range(instances, isUsual)));
+} // namespace
+
+RuleExamples::RuleExamples(const rules::Rule &rule, llvm::ArrayRef<unsigned> widths)
+    : rule(rule), instances(rules::instancesOf(rule, widths)) {}
+
+std::string RuleExamples::lastTypes() const {
+  return llvm::join(llvm::map_range(instances[instance], rules::nameOf), ", ");
 }
 
 APInt RuleExamples::number(unsigned width) {
@@ -75,7 +94,8 @@ ValueId RuleExamples::withFacts(Builder &builder, ValueId value) {
 ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)> input,
                              llvm::function_ref<void(ValueId)> keep) {
   Function &function = builder.function;
-  const rules::Instance &types = instances[random() % instances.size()];
+  instance = random() % instances.size();
+  const rules::Instance &types = instances[instance];
   function.floatMode.flushF32 = function.floatMode.flushF16F64 = chance(3);
   numbers.clear();
 
@@ -102,6 +122,35 @@ ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)>
     }
   }
   return values.back();
+}
+
+void expectEachRuleToFire(llvm::StringRef folder,
+                          llvm::function_ref<Trace(RuleExamples &)> compile) {
+  const std::vector<rules::Rule> all = rulesIn(folder);
+  llvm::StringSet<> fired;
+  for (const rules::Rule &rule : all) {
+    RuleExamples examples(rule, {8, 16, 32, 64});
+    const std::vector<std::string> rows = rowsOf(rule.name);
+    const auto hasFired = [&] {
+      return llvm::all_of(rows, [&](const std::string &row) { return fired.contains(row); });
+    };
+    for (unsigned count = 0; count < (hasFired() ? FewestExamples : MostExamples); ++count) {
+      const Trace trace = compile(examples);
+      if (llvm::is_contained(trace, rule.name))
+        fired.insert_range(rows);
+      if (trace.size() > MostRewrites) {
+        ADD_FAILURE() << rule.name << " leads to a cycle: "
+                      << llvm::join(llvm::ArrayRef(trace).take_back(6), ", ");
+        break;
+      }
+    }
+  }
+  llvm::StringSet<> names;
+  for (const rules::Rule &rule : all) {
+    EXPECT_TRUE(names.insert(rule.name).second) << rule.name << " names two rules";
+    for (const std::string &row : rowsOf(rule.name))
+      EXPECT_FALSE(fired.insert(row).second) << row << " never fires";
+  }
 }
 
 } // namespace lathe::test

@@ -8,12 +8,13 @@
 
 namespace lathe::test {
 
-/// The rules of all files in rules/FOLDER.
-std::vector<rules::Rule> rulesIn(llvm::StringRef folder);
-
 class RuleExamples {
 public:
-  explicit RuleExamples(const rules::Rule &rule);
+  RuleExamples(const rules::Rule &rule, llvm::ArrayRef<unsigned> widths);
+
+  size_t instanceCount() const { return instances.size(); }
+  /// The types of the latest example.
+  std::string lastTypes() const;
 
   /// Appends an example and gives its root. `input` makes a value that nothing is known about, and
   /// `keep` gives a value another use. The rule's conditions hold only now and then.
@@ -28,9 +29,24 @@ private:
 
   const rules::Rule &rule;
   std::vector<rules::Instance> instances;
+  size_t instance = 0;
   std::mt19937_64 random;
   /// The constants of this example, to which the next one may be related.
   std::vector<llvm::APInt> numbers;
 };
+
+/// The names of the rules that fire, in order.
+using Trace = std::vector<llvm::StringRef>;
+
+inline auto recorder(Trace &trace) {
+  return
+      [&trace](llvm::StringRef name, const ir::Function &, ir::ValueId) { trace.push_back(name); };
+}
+
+/// Gives examples of each rule in rules/FOLDER to `compile`. A rule or a row that never fires is
+/// hidden by another, or has a pattern that is not canonical. A long trace means that rules undo
+/// each other.
+void expectEachRuleToFire(llvm::StringRef folder,
+                          llvm::function_ref<Trace(RuleExamples &)> compile);
 
 } // namespace lathe::test
