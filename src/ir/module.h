@@ -31,6 +31,8 @@ struct Parameter {
   uint32_t alignment = 1;
   /// `byref`: the argument is a pointer to those bytes, not their value.
   bool byReference = false;
+  /// `inreg`: a shader finds it in scalar registers.
+  bool isScalar = false;
   bool noAlias = false;
   bool readOnly = false;
   bool writeOnly = false;
@@ -43,9 +45,17 @@ struct Parameter {
   std::string typeQualifier;
 };
 
+/// The calling convention of a function that the hardware starts.
+enum class Stage : uint8_t { Kernel, ComputeShader, VertexShader, PixelShader };
+
+/// The triple's system, which decides how kernels start and what the object file holds.
+enum class System : uint8_t { Hsa, Mesa, Unknown };
+
 struct Definition {
   std::string name;
+  /// The hardware starts it: a kernel, or a shader.
   bool isKernel = false;
+  Stage stage = Stage::Kernel;
   /// False for internal and private linkage.
   bool isVisible = false;
   Type returnType;
@@ -97,6 +107,7 @@ struct Module {
   std::vector<AggregateType> aggregates;
   /// Why each Op::Unsupported cannot be compiled.
   std::vector<std::string> refusals;
+  System system = System::Hsa;
   unsigned codeObjectVersion = 6;
   /// The first entry of !opencl.ocl.version: major and minor.
   std::optional<std::array<uint32_t, 2>> openClVersion;

@@ -145,6 +145,21 @@ struct MemoryAccess {
   constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
 };
 
+/// Tells which of llvm.amdgcn.{raw,struct}.{buffer,tbuffer}.* an operation is, and so its operands.
+struct BufferAccess {
+  bool hasIndex = false;
+  /// Elements are converted, from the resource's format or (`hasFormat`) from an operand's.
+  bool converts = false;
+  bool hasFormat = false;
+  bool comparesAndSwaps = false;
+  AtomicOp atomicOp = AtomicOp::Xchg;
+  /// Of the data, which may have become a tuple of whole registers.
+  uint8_t bytes = 0;
+  uint16_t unused = 0;
+
+  constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
+};
+
 struct StackSlot {
   uint32_t bytes = 0;
   uint32_t alignment = 1;

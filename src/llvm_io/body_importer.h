@@ -59,6 +59,8 @@ private:
   ValueId importIntegerPower(const llvm::CallInst &call);
   ValueId importFrexp(const llvm::CallInst &call);
   ValueId importWaveCompare(const llvm::CallInst &call);
+  /// Nothing if `name`, an intrinsic's without "llvm.", is not that of a buffer access.
+  std::optional<ValueId> importBufferAccess(const llvm::CallInst &call, llvm::StringRef name);
 
   // constants.cpp
   ValueId importConstant(const llvm::Constant &constant);

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/IntrinsicsR600.h>
 
 namespace lathe::llvm_io {
 namespace {
@@ -79,6 +80,8 @@ ValueId BodyImporter::importByName(const llvm::CallInst &call, const llvm::Funct
   llvm::StringRef name =
       id != llvm::Intrinsic::not_intrinsic ? llvm::Intrinsic::getBaseName(id) : "";
   name.consume_front("llvm.");
+  if (const auto access = importBufferAccess(call, name))
+    return *access;
   uint64_t detail = 0;
   if (name.starts_with("amdgcn.image.")) {
     const auto [operation, suffix] = name.rsplit('.');
@@ -251,6 +254,24 @@ ValueId BodyImporter::importIntrinsic(const llvm::CallInst &call, const llvm::Fu
     return builder.make(Op::Trap, Void, {});
   case Intrinsic::amdgcn_addrspacecast_nonnull:
     return builder.cast(Op::AddrSpaceCast, operandOf(call, 0), type);
+  case Intrinsic::amdgcn_softwqm:
+    return operandOf(call, 0);
+  case Intrinsic::amdgcn_mov_dpp:
+    return builder.make(Op::UpdateDpp, type,
+                        {function.undef(type), operandOf(call, 0), operandOf(call, 1),
+                         operandOf(call, 2), operandOf(call, 3), operandOf(call, 4)});
+  case Intrinsic::r600_read_tidig_x:
+    return builder.make(Op::WorkItemIdX, type, {});
+  case Intrinsic::r600_read_tidig_y:
+    return builder.make(Op::WorkItemIdY, type, {});
+  case Intrinsic::r600_read_tidig_z:
+    return builder.make(Op::WorkItemIdZ, type, {});
+  case Intrinsic::r600_read_tgid_x:
+    return builder.make(Op::WorkGroupIdX, type, {});
+  case Intrinsic::r600_read_tgid_y:
+    return builder.make(Op::WorkGroupIdY, type, {});
+  case Intrinsic::r600_read_tgid_z:
+    return builder.make(Op::WorkGroupIdZ, type, {});
   case Intrinsic::amdgcn_icmp:
   case Intrinsic::amdgcn_fcmp:
     return importWaveCompare(call);

@@ -39,9 +39,24 @@ bool isShader(const llvm::Function &function) {
 
 } // namespace
 
+std::optional<ir::Stage> stageOf(const llvm::Function &function) {
+  switch (function.getCallingConv()) {
+  case llvm::CallingConv::AMDGPU_KERNEL:
+  case llvm::CallingConv::SPIR_KERNEL:
+    return ir::Stage::Kernel;
+  case llvm::CallingConv::AMDGPU_CS:
+    return ir::Stage::ComputeShader;
+  case llvm::CallingConv::AMDGPU_VS:
+    return ir::Stage::VertexShader;
+  case llvm::CallingConv::AMDGPU_PS:
+    return ir::Stage::PixelShader;
+  default:
+    return std::nullopt;
+  }
+}
+
 bool isKernel(const llvm::Function &function) {
-  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
-         function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL;
+  return stageOf(function).has_value();
 }
 
 std::optional<ir::Type> ModuleImporter::convert(llvm::Type *type, unsigned depth) {

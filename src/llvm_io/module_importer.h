@@ -52,6 +52,8 @@ private:
   std::vector<const llvm::GlobalVariable *> globals;
 };
 
+/// Nothing for a function that only others call.
+std::optional<ir::Stage> stageOf(const llvm::Function &function);
 bool isKernel(const llvm::Function &function);
 /// Variables that the input puts in the flat address space live in global memory.
 unsigned homeAddressSpace(const llvm::GlobalVariable &variable);

@@ -131,6 +131,7 @@ llvm::Error importParameters(ModuleImporter &importer, const llvm::Function &sou
     ir::Parameter &parameter = definition.parameters.emplace_back();
     parameter.name = argument.getName();
     parameter.type = *type;
+    parameter.isScalar = argument.hasInRegAttr();
     const ir::ValueId id = definition.body.addArgument(*type);
     if (!argument.getType()->isPointerTy())
       continue;
@@ -170,6 +171,7 @@ llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &sour
                             ir::Definition &definition) {
   definition.name = source.getName();
   definition.isKernel = isKernel(source);
+  definition.stage = stageOf(source).value_or(ir::Stage::Kernel);
   definition.isVisible = !source.hasLocalLinkage();
   definition.body.floatMode = {flushes(source.getDenormalMode(llvm::APFloat::IEEEsingle())),
                                flushes(source.getDenormalMode(llvm::APFloat::IEEEdouble()))};

@@ -16,6 +16,8 @@ std::vector<ValueId> instructionsInOrder(const Function &function) {
 
 llvm::Error refuseUnsupported(const Module &module, const Definition &kernel) {
   const Function &function = kernel.body;
+  if (kernel.stage != Stage::Kernel)
+    return module.error(kernel, None, "shaders are not supported");
   for (const ValueId id : instructionsInOrder(function)) {
     const Value &value = function[id];
     if (value.op == Op::Unsupported)

@@ -1,0 +1,69 @@
+// Imports llvm.amdgcn.{raw,struct}.{buffer,tbuffer}.*, a large family that three operations cover.
+#include "llvm_io/body_importer.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace lathe::llvm_io {
+namespace {
+
+using namespace ir;
+
+std::optional<AtomicOp> atomicNamed(llvm::StringRef name) {
+  return llvm::StringSwitch<std::optional<AtomicOp>>(name)
+      .Cases({"swap", "cmpswap"}, AtomicOp::Xchg)
+      .Case("add", AtomicOp::Add)
+      .Case("sub", AtomicOp::Sub)
+      .Case("smin", AtomicOp::Min)
+      .Case("smax", AtomicOp::Max)
+      .Case("umin", AtomicOp::UMin)
+      .Case("umax", AtomicOp::UMax)
+      .Case("and", AtomicOp::And)
+      .Case("or", AtomicOp::Or)
+      .Case("xor", AtomicOp::Xor)
+      .Case("inc", AtomicOp::UIncWrap)
+      .Case("dec", AtomicOp::UDecWrap)
+      .Default(std::nullopt);
+}
+
+/// Reads what follows "amdgcn.".
+std::optional<Op> parseName(llvm::StringRef name, BufferAccess &access) {
+  access.hasIndex = name.consume_front("struct.");
+  if (!access.hasIndex && !name.consume_front("raw."))
+    return std::nullopt;
+  access.hasFormat = name.consume_front("tbuffer.");
+  if (!access.hasFormat && !name.consume_front("buffer."))
+    return std::nullopt;
+  access.converts = name.consume_back(".format") || access.hasFormat;
+  if (name == "load" || name == "store")
+    return name == "load" ? Op::BufferLoad : Op::BufferStore;
+  const auto atomicOp = name.consume_front("atomic.") ? atomicNamed(name) : std::nullopt;
+  if (!atomicOp)
+    return std::nullopt;
+  access.atomicOp = *atomicOp;
+  access.comparesAndSwaps = name == "cmpswap";
+  return Op::BufferAtomic;
+}
+
+} // namespace
+
+std::optional<ValueId> BodyImporter::importBufferAccess(const llvm::CallInst &call,
+                                                        llvm::StringRef name) {
+  BufferAccess access;
+  const auto op = name.consume_front("amdgcn.") ? parseName(name, access) : std::nullopt;
+  if (!op)
+    return std::nullopt;
+  const Type data = op == Op::BufferStore ? typeOf(*call.getArgOperand(0)) : typeOf(call);
+  const uint64_t bits = data.isAggregate() ? 0 : data.totalBits();
+  const bool isWords = bits % 32 == 0 && bits >= 32 && bits <= 128;
+  bool isSupported = isWords || bits == 8 || bits == 16;
+  if (access.converts)
+    isSupported = isWords && data.bits == 32;
+  else if (op == Op::BufferAtomic)
+    isSupported = bits == 32 || bits == 64;
+  if (!isSupported)
+    return refuse(call, "a buffer access of this type is not supported");
+  access.bytes = bits / 8;
+  return copyAs(*op, llvm::cast<llvm::Operator>(call), access.detail());
+}
+
+} // namespace lathe::llvm_io
