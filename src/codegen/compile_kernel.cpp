@@ -1,6 +1,7 @@
 #include "codegen/compile_kernel.h"
 
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/select.h"
 #include "codegen/lower/lower.h"
 #include "ir/failure.h"
@@ -93,6 +94,10 @@ private:
     pass("shape-control-flow", [&] {
       makeReducible(function);
       shapeControlFlow(function);
+      if (context.level > 0)
+        opt::hoistInvariants(function);
+      if (makeDescriptorsUniform(function))
+        shapeControlFlow(function);
     });
     return llvm::Error::success();
   }
@@ -106,8 +111,12 @@ private:
     if (!code)
       return code.takeError();
     stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
+    const gcn::RegisterLimits limits = registerLimits(kernel, target);
+    gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
+    if (context.level > 0)
+      stage("schedule", [&] { gcn::schedule(*code, liveness, target, limits); });
     auto allocation = stage("allocate", [&] {
-      return gcn::allocateRegisters(*code, target, registerLimits(kernel, target));
+      return gcn::allocateRegisters(*code, std::move(liveness), target, limits);
     });
     if (!allocation)
       return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
@@ -120,7 +129,12 @@ private:
     stage("branches", [&] { gcn::simplifyBranches(listing); });
     stage("shorten", [&] { gcn::shorten(listing); });
     stage("waits", [&] { gcn::insertWaits(listing); });
+    const bool isRdna3 = target.generation >= isa::Generation::Gfx11;
+    if (context.level > 0 && isRdna3 && target.waveSize == 32)
+      stage("dual-issue", [&] { gcn::pairInstructions(listing); });
     stage("hazards", [&] { gcn::avoidHazards(listing, target); });
+    if (context.level > 0 && isRdna3)
+      stage("hints", [&] { gcn::insertHints(listing, true); });
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
     return llvm::Error::success();
   }

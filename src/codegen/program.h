@@ -42,6 +42,8 @@ struct CompiledKernel {
   /// Index in ir::Module::functions.
   uint32_t function = 0;
   std::vector<isa::gcn::Instruction> instructions;
+  /// In rising order, the instructions that issue together with the next one.
+  std::vector<uint32_t> pairs;
   std::vector<BranchTarget> branches;
   std::vector<DataReference> dataReferences;
 

@@ -202,6 +202,14 @@ void copyValuesLeavingLoops(Function &function, const LoopForest &loops,
 
 } // namespace
 
+std::vector<bool> findDivergentValues(const Function &function) {
+  const LoopForest loops(function, analysis::DominatorTree(function));
+  WaveFlow flow;
+  orderSteps(function, loops, flow);
+  findDivergence(function, loops, flow);
+  return std::move(flow.divergent);
+}
+
 WaveFlow planWaveFlow(Function &function) {
   const analysis::DominatorTree dominators(function);
   const LoopForest loops(function, dominators);

@@ -50,6 +50,9 @@ struct WaveFlow {
   std::vector<bool> divergent;
 };
 
+/// WaveFlow::divergent alone. Needs shapeControlFlow.
+std::vector<bool> findDivergentValues(const ir::Function &function);
+
 /// Needs shapeControlFlow. Also rewrites what a scalar register cannot hold: a value that lanes
 /// take out of a loop at different times, and a boolean that they bring to a join.
 WaveFlow planWaveFlow(ir::Function &function);

@@ -39,7 +39,7 @@ std::vector<KernelReport> reportKernels(const object::Program &program,
         .scalarSpills = kernel.scalarSpills,
         .ldsBytes = kernel.ldsBytes,
         .scratchBytes = kernel.scratchBytes,
-        .instructions = static_cast<uint32_t>(kernel.instructions.size()),
+        .instructions = static_cast<uint32_t>(kernel.instructions.size() - kernel.pairs.size()),
         .codeBytes = static_cast<uint32_t>(symbol.size),
     });
   }

@@ -111,7 +111,11 @@ private:
       if (index == kernel.instructions.size())
         break;
       out << '\t';
-      isa::gcn::print(out, kernel.instructions[index], program.target, expressions.lookup(index));
+      const isa::gcn::Instruction &instruction = kernel.instructions[index];
+      if (llvm::binary_search(kernel.pairs, index))
+        isa::gcn::printPair(out, instruction, kernel.instructions[++index]);
+      else
+        isa::gcn::print(out, instruction, program.target, expressions.lookup(index));
       out << '\n';
     }
   }
@@ -134,7 +138,8 @@ private:
 
   void writeDescriptorAsData(const Symbol &entry, const Symbol &descriptor) {
     constexpr unsigned Field = KernelDescriptor::EntryOffsetField;
-    const auto bytes = llvm::arrayRefFromStringRef(image.sections[ReadOnly].bytes).slice(descriptor.offset);
+    const auto bytes =
+        llvm::arrayRefFromStringRef(image.sections[ReadOnly].bytes).slice(descriptor.offset);
     define(descriptor, KernelDescriptor::Bytes);
     writeBytes(bytes, 0, Field);
     out << "\t.quad " << quoted(entry.name) << "@rel64-" << quoted(descriptor.name) << '\n';

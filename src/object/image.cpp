@@ -97,9 +97,16 @@ private:
     alignCode(KernelAlignment, NopWord);
     const uint64_t start = code.size_in_bytes();
     instructionEnds.clear();
-    for (const isa::gcn::Instruction &instruction : kernel.instructions) {
-      isa::gcn::encode(instruction, program.target, code);
-      instructionEnds.push_back(code.size());
+    llvm::ArrayRef<uint32_t> pairs = kernel.pairs;
+    for (uint32_t index = 0; index < kernel.instructions.size(); ++index) {
+      const isa::gcn::Instruction &instruction = kernel.instructions[index];
+      if (!pairs.empty() && pairs.front() == index) {
+        pairs.consume_front();
+        isa::gcn::encodePair(instruction, kernel.instructions[++index], code);
+      } else {
+        isa::gcn::encode(instruction, program.target, code);
+      }
+      instructionEnds.resize(index + 1, code.size());
     }
     for (const codegen::DataReference &reference : kernel.dataReferences) {
       const uint64_t literal = instructionEnds[reference.instruction] - 1;

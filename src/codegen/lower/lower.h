@@ -61,6 +61,9 @@ void makeReducible(ir::Function &function);
 /// both from blocks with no other successor.
 void shapeControlFlow(ir::Function &function);
 
+/// Needs shapeControlFlow, before and, if it returns true, after.
+bool makeDescriptorsUniform(ir::Function &function);
+
 /// Which operand of an access is its address, if `op` is one.
 inline std::optional<unsigned> addressOperand(ir::Op op) {
   if (op == ir::Op::Store)

@@ -21,8 +21,14 @@ void shorten(Listing &listing);
 /// model asked for, stay only where something may be outstanding.
 void insertWaits(Listing &listing);
 
+/// For gfx11 and later, in wave32.
+void pairInstructions(Listing &listing);
+
 /// Keeps apart the instructions that the hardware does not interlock.
 void avoidHazards(Listing &listing, const isa::Target &target);
+
+/// Clauses, for gfx10 and later, and delays, for gfx11 and later.
+void insertHints(Listing &listing, bool withDelays);
 
 /// Fills in the kernel's instructions, with the distances of its branches, and counts registers.
 void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel);

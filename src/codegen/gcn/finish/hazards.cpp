@@ -35,7 +35,11 @@ public:
   /// The results of the matrix instructions that a branch follows, as far as they have been seen.
   RegisterSet resultsAtBranches;
 
-  void visit(uint32_t index, const Line &line) {
+  /// `lines` are one instruction, or the two halves of a pair.
+  void visit(uint32_t index, llvm::ArrayRef<Line> lines) {
+    const Line &line = lines.back();
+    if (lines.size() == 2)
+      checkReads(index, lines.front());
     if (line.isLabel) {
       followsLabel = true;
     } else if (line.isBranch()) {
@@ -67,7 +71,7 @@ private:
            (followsLabel && (registersOf(factor) & resultsAtBranches).any());
   }
 
-  void visitVector(uint32_t index, const Line &line) {
+  void checkReads(uint32_t index, const Line &line) {
     const isa::gcn::Instruction &instruction = line.instruction;
     const auto isRead = [&](const Transcendental &earlier) {
       const auto overlaps = [&](const Encodable &source) {
@@ -78,6 +82,11 @@ private:
     };
     if (llvm::any_of(recent, isRead))
       waitForResults(index);
+  }
+
+  void visitVector(uint32_t index, const Line &line) {
+    const isa::gcn::Instruction &instruction = line.instruction;
+    checkReads(index, line);
     const bool isMatrix = line.row().has(flag::Matrix);
     if (isMatrix &&
         (mayBeFreshProduct(instruction.sources[0]) || mayBeFreshProduct(instruction.sources[1])))
@@ -107,8 +116,10 @@ void avoidHazards(Listing &listing, const isa::Target &target) {
   const auto sweep = [&](const RegisterSet &resultsAtBranches) {
     HazardTracker tracker(target);
     tracker.resultsAtBranches = resultsAtBranches;
-    for (const auto [index, line] : llvm::enumerate(listing.lines))
-      tracker.visit(index, line);
+    for (uint32_t index = 0, count = 1; index < listing.lines.size(); index += count) {
+      count = listing.lines[index].startsPair ? 2 : 1;
+      tracker.visit(index, llvm::ArrayRef(listing.lines).slice(index, count));
+    }
     return tracker;
   };
   HazardTracker tracker = sweep({});

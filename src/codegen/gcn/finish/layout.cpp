@@ -33,6 +33,12 @@ public:
       sizes.push_back(line.isLabel      ? 0
                       : line.isBranch() ? jumpBytes(line)
                                         : encodedSize(line.instruction));
+    for (size_t index = 0; index < sizes.size(); ++index)
+      if (listing.lines[index].startsPair) {
+        sizes[index] =
+            encodedPairSize(listing.lines[index].instruction, listing.lines[index + 1].instruction);
+        sizes[index + 1] = 0;
+      }
     placeLabels();
     int64_t byte = 0;
     for (auto [line, size] : llvm::zip(listing.lines, sizes)) {
@@ -100,6 +106,8 @@ private:
   }
 
   void addInstruction(const Line &line) {
+    if (line.startsPair)
+      kernel.pairs.push_back(nextIndex());
     if (line.reference != None) {
       // The addend is the literal's distance from the address that s_getpc_b64 gives.
       const bool isHighHalf = line.is(Opcode::s_addc_u32);

@@ -13,6 +13,8 @@ struct Line {
   /// A label's number, a branch's label, or the global whose address the literal helps to form.
   uint32_t reference = ir::None;
   bool isLabel = false;
+  /// It issues together with the next line.
+  bool startsPair = false;
 
   bool is(isa::gcn::Opcode opcode) const { return !isLabel && instruction.opcode == opcode; }
   const isa::gcn::OpcodeInfo &row() const { return info(instruction.opcode); }

@@ -36,9 +36,9 @@ unsigned vectorBudget(const isa::Target &target, unsigned count) {
       target, std::clamp(target.vectorRegisterFile / allocated, 1U, target.maxWavesPerSimd));
 }
 
-llvm::Expected<Allocation> allocateRegisters(Function &code, const isa::Target &target,
-                                             RegisterLimits limits) {
-  Allocation allocation{Liveness(code)};
+llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
+                                             const isa::Target &target, RegisterLimits limits) {
+  Allocation allocation{std::move(liveness)};
   std::optional<Bank> full =
       assignRegisters(code, allocation.liveness, target, limits, allocation.assignment);
   if (!full)

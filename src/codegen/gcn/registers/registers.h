@@ -33,8 +33,8 @@ struct Allocation {
   unsigned vectorSlots = 0;
 };
 
-llvm::Expected<Allocation> allocateRegisters(Function &code, const isa::Target &target,
-                                             RegisterLimits limits);
+llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
+                                             const isa::Target &target, RegisterLimits limits);
 
 /// Returns the bank that ran out of registers, if one does.
 std::optional<Bank> assignRegisters(const Function &code, const Liveness &liveness,

@@ -55,8 +55,8 @@ llvm::Error selectImage(Selector &selector, ValueId id) {
     return llvm::createStringError("sampling with 16-bit derivatives is not supported");
   if (selector.isDivergent(function.operand(id, resource)) ||
       (samples && selector.isDivergent(function.operand(id, resource + 1))))
-    return llvm::createStringError("an image or sampler that differs between work-items is not "
-                                   "supported");
+    return llvm::createStringError("an image or sampler that leaves a loop with different values "
+                                   "for different work-items is not supported");
 
   const ir::Type dataType = function.type(stores ? function.operand(id, 0) : id);
   const uint64_t policy = immediate(count - 1);

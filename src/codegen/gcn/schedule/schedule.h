@@ -1,0 +1,35 @@
+// Orders the instructions within each block, before registers are assigned.
+#pragma once
+
+#include "codegen/gcn/registers/registers.h"
+#include "codegen/gcn/schedule/region.h"
+
+namespace lathe::codegen::gcn {
+
+/// First lowers the need for registers where it costs occupancy, then hides latency with the
+/// registers that the kernel's occupancy leaves over.
+void schedule(Function &code, const Liveness &liveness, const isa::Target &target,
+              RegisterLimits limits);
+
+using Order = std::vector<uint32_t>;
+
+/// Each value is computed as late as it can be, or as soon as that frees registers.
+Order orderForFewRegisters(Region &region);
+
+/// Moves instructions up, loads first, while no more than `budget` is live.
+Order orderForLatency(Region &region, Pressure budget);
+
+/// By node, the nodes that depend on it.
+class Dependents {
+public:
+  explicit Dependents(const Region &region);
+  llvm::ArrayRef<Region::Dependence> operator[](uint32_t node) const {
+    return llvm::ArrayRef(edges).slice(firstEdge[node], firstEdge[node + 1] - firstEdge[node]);
+  }
+
+private:
+  std::vector<Region::Dependence> edges;
+  std::vector<uint32_t> firstEdge;
+};
+
+} // namespace lathe::codegen::gcn
