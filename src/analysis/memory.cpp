@@ -163,6 +163,8 @@ Regions regionsWritten(const Function &function, ValueId id) {
   case Op::MemMove:
   case Op::MemSet:
     return value.access().isSimple() ? regionsOf(function, pointerOf(function, id)) : AllRegions;
+  case Op::Lifetime:
+    return regionsOf(function, function.operand(id, 0));
   case Op::Fence:
   case Op::Barrier:
   case Op::WaveBarrier:

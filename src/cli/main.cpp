@@ -21,6 +21,8 @@ struct Command {
 constexpr Command Commands[] = {
     {"compile", "[IN] [-mcpu=CPU] [-o OUT]", "Compile LLVM IR for an AMD GPU", CompileCommand,
      compileCommand},
+    {"opt", "[IN] [-O2 | -passes=A,B] [-S] [-o OUT]", "Optimize LLVM IR for any target", OptCommand,
+     optCommand},
     {"run", "[IN] --kernel NAME --grid X[,Y,Z] --group X[,Y,Z] ARGUMENT...",
      "Run a kernel, from IR or a code object, without a GPU", RunCommand, runCommand},
     {"prove", "[FILE.rules]...", "Check rewrite rules with the solver; by default lathe's own",
@@ -31,6 +33,8 @@ constexpr Command Commands[] = {
 constexpr Command Tools[] = {
     {"lathe-llc", "[IN] [-mcpu=CPU] [-o OUT]", "lathe compile with llc's defaults", CompileCommand,
      llcCommand},
+    {"lathe-opt", "[IN] [-O2 | -passes=A,B] [-S] [-o OUT]", "The same as lathe opt", OptCommand,
+     optCommand},
 };
 
 void printOverview(llvm::raw_ostream &out) {

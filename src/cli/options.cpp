@@ -1,6 +1,8 @@
 // The table of flags, and the messages for those that are wrong.
 #include "cli/options.h"
 
+#include "opt/pipeline.h"
+
 namespace lathe::cli {
 namespace {
 
@@ -31,8 +33,11 @@ llvm::Expected<InputArgList> OptionTable::parse(llvm::ArrayRef<const char *> wor
   InputArgList flags = ParseArgs(words, missingIndex, missingCount, Visibility(command));
   if (missingCount != 0)
     return llvm::createStringError("'%s' needs a value", words[missingIndex]);
-  if (const auto unknown = flags.filtered(OPT_UNKNOWN); !unknown.empty()) {
-    const std::string word = (*unknown.begin())->getAsString(flags);
+  for (const Arg *unknown : flags.filtered(OPT_UNKNOWN)) {
+    const std::string word = unknown->getAsString(flags);
+    // The old way to name a pass, as in -instcombine.
+    if (command == OptCommand && opt::Pipeline::find(llvm::StringRef(word).ltrim('-')) != nullptr)
+      continue;
     std::string nearest;
     const bool isNear = findNearest(word, nearest, Visibility(command)) <= 2;
     return llvm::createStringError("unknown flag '" + word + "'" +

@@ -21,6 +21,7 @@ enum CommandMask : uint8_t {
   LibraryCall = 128,
   CompileCommand = 2,
   RunCommand = 4,
+  OptCommand = 64,
   ProveCommand = 8
 };
 

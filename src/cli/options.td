@@ -4,6 +4,7 @@ include "llvm/Option/OptParser.td"
 
 def CompileCommand : OptionVisibility;
 def RunCommand : OptionVisibility;
+def OptCommand : OptionVisibility;
 def ProveCommand : OptionVisibility;
 def LibraryCall : OptionVisibility;
 
@@ -16,7 +17,7 @@ multiclass Valued<string name, string value, string help, list<string> dashes = 
 multiclass LlcValued<string name, string value, string help>
     : Valued<name, value, help, ["-", "--"]>;
 
-let Visibility = [CompileCommand, RunCommand, ProveCommand] in {
+let Visibility = [CompileCommand, RunCommand, ProveCommand, OptCommand] in {
 def help : Switch<"help", "Show this text">;
 def : Flag<["-"], "h">, Alias<help>;
 }
@@ -24,10 +25,7 @@ def : Flag<["-"], "h">, Alias<help>;
 let Visibility = [CompileCommand, RunCommand, LibraryCall] in {
 defm mcpu : LlcValued<"mcpu", "CPU", "The GPU, such as gfx1100; by default the IR's">;
 defm march : LlcValued<"march", "ARCH", "The architecture: amdgcn">;
-defm mtriple : LlcValued<"mtriple", "TRIPLE", "Replace the IR's target triple">;
 defm mattr : LlcValued<"mattr", "LIST", "Turn features on or off, as in +cumode">;
-def level : Joined<["-", "--"], "O">, MetaVarName<"LEVEL">,
-    HelpText<"Optimize at level 0, 1, 2 (the default) or 3">;
 defm link : Valued<"link", "FILE", "Take what the input only declares from this library">;
 defm code_object_version : Valued<"amdhsa-code-object-version", "N",
     "5 or 6; by default the IR's, else 6">;
@@ -35,7 +33,7 @@ def verify : Flag<["-", "--"], "verify-machineinstrs">,
     HelpText<"Check the compiler's own work after each pass">;
 }
 
-let Visibility = [CompileCommand, RunCommand] in {
+let Visibility = [CompileCommand, RunCommand, OptCommand] in {
 defm print_after : Valued<"print-after", "PASS", "Print the IR after these passes, or after all">;
 def print_after_all : Flag<["--", "-"], "print-after-all">, Alias<print_after>, AliasArgs<["all"]>;
 def trace_rules : Switch<"trace-rules", "Print each rule that is applied">;
@@ -43,7 +41,6 @@ def time_passes : Switch<"time-passes", "Print the time that each pass takes">;
 }
 
 let Visibility = [CompileCommand] in {
-defm output : LlcValued<"o", "FILE", "Write here; by default, assembly goes to standard output">;
 defm output_dir : Valued<"output-dir", "DIR", "Write one file for each input to this folder">;
 def report : Joined<["--", "-"], "report=">, MetaVarName<"FORMAT">,
     HelpText<"The same, as a table or as json">;
@@ -58,6 +55,25 @@ defm filetype : LlcValued<"filetype", "TYPE", "hsaco, obj, asm or null; by defau
 let Visibility = [CompileCommand, LibraryCall, ProveCommand] in {
 def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"N">,
     HelpText<"Work on N kernels, files or rules at once; 0 is one for each core">;
+}
+
+let Visibility = [CompileCommand, RunCommand, LibraryCall, OptCommand] in {
+defm mtriple : LlcValued<"mtriple", "TRIPLE", "Replace the IR's target triple">;
+def level : Joined<["-", "--"], "O">, MetaVarName<"LEVEL">,
+    HelpText<"Optimize at level 0, 1, 2 or 3; by default 2, but opt runs no pass">;
+}
+
+let Visibility = [CompileCommand, OptCommand] in {
+defm output : LlcValued<"o", "FILE", "Write here; by default, to standard output">;
+}
+
+let Visibility = [OptCommand] in {
+defm passes : LlcValued<"passes", "LIST", "Run these passes, as in sroa,instcombine">;
+def : Separate<["-"], "p">, Alias<passes>;
+def text : Flag<["-", "--"], "S">, HelpText<"Write text, not bitcode">;
+def disable_output : Flag<["-", "--"], "disable-output">, HelpText<"Write nothing">;
+def verify_each : Flag<["-", "--"], "verify-each">,
+    HelpText<"Check the optimizer's own work after each pass">;
 }
 
 let Visibility = [RunCommand] in {

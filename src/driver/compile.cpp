@@ -1,9 +1,8 @@
 // Takes a module through every stage: read, link, import, optimize, generate code, write.
 #include "driver/compile.h"
 
-#include "analysis/dominators.h"
 #include "codegen/compile_kernel.h"
-#include "ir/check.h"
+#include "driver/stages.h"
 #include "ir/failure.h"
 #include "object/image.h"
 #include "opt/parallel.h"
@@ -13,15 +12,6 @@
 
 namespace lathe::driver {
 namespace {
-
-/// For stages that work on the whole module.
-template <typename Stage> auto timed(const Options &options, llvm::StringRef name, Stage stage) {
-  const auto start = std::chrono::steady_clock::now();
-  auto result = stage();
-  if (options.passes.recordTime)
-    options.passes.recordTime(name, std::chrono::steady_clock::now() - start);
-  return result;
-}
 
 llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Options &options) {
   llvm::StringRef cpu = options.cpu;
@@ -35,23 +25,6 @@ llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Opti
     if (feature.ends_with("cumode") || feature.starts_with("+wavefrontsize"))
       features += (feature + ",").str();
   return isa::findTarget(cpu, features + options.features);
-}
-
-/// Makes `context` check the IR after each pass, and describe the first fault in `fault`.
-void checkAfterEachPass(opt::PassContext &context, std::string &fault) {
-  context.afterPass = [&fault, next = std::move(context.afterPass)](llvm::StringRef pass,
-                                                                    const ir::Definition &checked) {
-    if (next)
-      next(pass, checked);
-    if (!fault.empty())
-      return;
-    llvm::Error error = ir::check(checked.body);
-    if (!error)
-      error = analysis::checkDominance(checked.body);
-    if (error)
-      fault = "internal error in function '" + checked.name + "' after the pass '" + pass.str() +
-              "': " + llvm::toString(std::move(error));
-  };
 }
 
 llvm::Expected<std::vector<codegen::CompiledKernel>>
@@ -109,14 +82,15 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   if (!kernels)
     return kernels.takeError();
 
-  return timed(options, "write",
+  return timed(options.passes, "write",
                [&] { return write({module, *kernels, *target}, options.fileType); });
 }
 
 } // namespace
 
 llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options) {
-  auto input = timed(options, "read", [&] { return llvm_io::readModule(source, options.read); });
+  auto input =
+      timed(options.passes, "read", [&] { return llvm_io::readModule(source, options.read); });
   if (options.afterReading)
     options.afterReading();
   if (!input)

@@ -114,6 +114,16 @@ struct FloatMode {
   bool flushF16F64 = false;
 };
 
+/// What the input states of a value, in `range`, `nonnull` and `noundef`.
+struct Annotation {
+  /// It is poison unless it lies from `low` up to but not including `high`, which may wrap around.
+  /// Equal bounds say nothing.
+  uint64_t low = 0;
+  uint64_t high = 0;
+  /// Undef or poison would be undefined behaviour.
+  bool isDefined = false;
+};
+
 class Function {
 public:
   /// The entry block has no predecessors.
@@ -122,6 +132,8 @@ public:
   FloatMode floatMode;
   /// The largest work-group along each axis, which bounds the work-item ids.
   uint32_t maxGroupSize[3] = {1024, 1024, 1024};
+  /// An entry counts only while its value has flag::Annotated.
+  llvm::DenseMap<ValueId, Annotation> annotations{0};
 
   // Values.
   Value &operator[](ValueId id) { return values[id]; }

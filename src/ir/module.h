@@ -20,6 +20,8 @@ struct AggregateType {
   };
   std::vector<Member> members;
   uint64_t bytes = 0;
+  /// For `lathe opt`: this stands for a type that is not modelled, and has no members.
+  bool isOpaque = false;
 };
 
 struct Parameter {

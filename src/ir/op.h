@@ -73,8 +73,11 @@ enum : uint16_t {
   AllowContract = 1 << 11,
   ApproximateFunctions = 1 << 12,
   AllowReassociation = 1 << 13,
-  /// On an Argument.
+  /// On an Argument, and on the GlobalAddress of a variable that shares its bytes with no other.
   NoAlias = 1 << 14,
+  /// The attributes and metadata by which the input restricts this value still hold. See
+  /// Function::annotations. A pass that merges, speculates or changes the value clears it.
+  Annotated = 1 << 15,
 };
 } // namespace flag
 

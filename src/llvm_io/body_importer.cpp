@@ -1,6 +1,8 @@
 // The walk over a function: its blocks, its phis, and the allocas that become variables.
 #include "llvm_io/body_importer.h"
 
+#include "llvm_io/correspondence.h"
+
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -72,7 +74,7 @@ const llvm::Value *writtenPointer(const llvm::Instruction &instruction) {
 
 BodyImporter::BodyImporter(ModuleImporter &module, const llvm::Function &source, Function &function)
     : module(module), source(source), function(function), builder(function),
-      fastMathFlags(flagsFromAttributes(source)) {}
+      fastMathFlags(module.kept != nullptr ? 0 : flagsFromAttributes(source)) {}
 
 void BodyImporter::createBlocks() {
   blockIds.assign(source.getMaxBlockNumber(), None);
@@ -150,7 +152,8 @@ void BodyImporter::importArguments() {
   builder.moveToEnd(Function::Entry);
   for (const auto &[argument, id] : llvm::zip(source.args(), function.arguments())) {
     values[&argument] = id;
-    if (!argument.hasByValAttr())
+    annotate(id, argument);
+    if (module.kept != nullptr || !argument.hasByValAttr())
       continue;
     // The callee works on its own copy. The verifier keeps the size under 4 GiB.
     llvm::Type *type = argument.getParamByValType();
@@ -193,17 +196,24 @@ void BodyImporter::importUnrollHint(const llvm::Instruction &branch) {
 
 void BodyImporter::importBlock(BlockId block) {
   builder.moveToEnd(block);
-  variables->enter(block);
+  if (variables)
+    variables->enter(block);
   for (const llvm::Instruction &instruction : *sourceBlocks[block]) {
-    builder.origin = module.addOrigin(instruction);
-    if (importVariableAccess(instruction))
+    if (!variableIds.empty() && importVariableAccess(instruction))
       continue;
-    const ValueId id = importInstruction(instruction);
-    if (!instruction.getType()->isVoidTy())
-      values[&instruction] = id;
+    builder.origin = module.addOrigin(instruction);
+    const ValueId firstNew = function.valueCount();
+    const ValueId id =
+        module.kept != nullptr ? keepInstruction(instruction) : importInstruction(instruction);
+    if (instruction.getType()->isVoidTy())
+      continue;
+    values[&instruction] = id;
+    if (id >= firstNew && function.isInstruction(id))
+      annotate(id, instruction);
   }
   importUnrollHint(*sourceBlocks[block]->getTerminator());
-  variables->leave(block);
+  if (variables)
+    variables->leave(block);
 }
 
 void BodyImporter::fillPhis() {
@@ -232,9 +242,18 @@ bool BodyImporter::isInCycle(BlockId block) {
 void BodyImporter::run() {
   values.reserve(source.getInstructionCount());
   createBlocks();
+  if (module.kept != nullptr)
+    module.kept->functions.back().blocks.assign(sourceBlocks);
+  if (sourceBlocks.size() == 1 && module.kept != nullptr) {
+    importArguments();
+    importBlock(Function::Entry);
+    return;
+  }
   dominators.emplace(function);
-  variables.emplace(function, *dominators);
-  findVariables();
+  if (module.kept == nullptr) {
+    variables.emplace(function, *dominators);
+    findVariables();
+  }
   if (!variableIds.empty() && sourceBlocks.size() > 1) {
     noteVariableAccesses();
     variables->placePhis();

@@ -62,6 +62,18 @@ private:
   /// Nothing if `name`, an intrinsic's without "llvm.", is not that of a buffer access.
   std::optional<ValueId> importBufferAccess(const llvm::CallInst &call, llvm::StringRef name);
 
+  // annotations.cpp
+  void annotate(ValueId id, const llvm::Instruction &instruction);
+  void annotate(ValueId id, const llvm::Argument &argument);
+
+  // kept.cpp: the import for `lathe opt`, from which the input can be restored.
+  ValueId keepInstruction(const llvm::Instruction &instruction);
+  bool isModelled(const llvm::Instruction &instruction);
+  bool isModelledCall(const llvm::CallInst &call);
+  bool isModelledAddress(const llvm::GEPOperator &address) const;
+  ValueId keepOpaque(const llvm::Instruction &instruction);
+  ValueId keepConstant(const llvm::Value &constant);
+
   // constants.cpp
   ValueId importConstant(const llvm::Constant &constant);
   ValueId convertConstant(const llvm::Constant &constant);
@@ -69,14 +81,15 @@ private:
 
   ValueId valueOf(const llvm::Value *value) {
     const auto known = values.find(value);
-    return known != values.end() ? known->second
-                                 : importConstant(*llvm::cast<llvm::Constant>(value));
+    if (known != values.end())
+      return known->second;
+    return module.kept != nullptr ? keepConstant(*value)
+                                  : importConstant(*llvm::cast<llvm::Constant>(value));
   }
   ValueId operandOf(const llvm::User &user, unsigned index) {
     return valueOf(user.getOperand(index));
   }
-  /// Values of a type that lathe does not model are refused; i32 stands in for the type.
-  ir::Type typeOf(llvm::Type *type) { return module.convert(type).value_or(ir::I32); }
+  ir::Type typeOf(llvm::Type *type) { return module.convertOrStandIn(type); }
   ir::Type typeOf(const llvm::Value &value) { return typeOf(value.getType()); }
   ValueId refuse(const llvm::Value &value, const llvm::Twine &cause) {
     return builder.make(ir::Op::Unsupported, typeOf(value), {}, module.addRefusal(cause));

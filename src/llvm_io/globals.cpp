@@ -1,6 +1,8 @@
 // Imports global variables. An initializer becomes bytes, and a list of the pointers among them.
 #include "llvm_io/module_importer.h"
 
+#include "llvm_io/correspondence.h"
+
 #include <llvm/IR/Constants.h>
 
 namespace lathe::llvm_io {
@@ -92,6 +94,8 @@ llvm::Error ModuleImporter::importInitializer(const llvm::Constant &initializer,
       const uint64_t stride = layout.getTypeAllocSize(type->getArrayElementType());
       for (unsigned index = constant->getNumOperands(); index-- > 0;)
         pending.emplace_back(constant->getAggregateElement(index), offset + index * stride);
+    } else if (kept != nullptr && !type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy()) {
+      return llvm::createStringError("the bits of a pointer depend on the target");
     } else if (const auto bits = bitsOf(*constant, layout)) {
       llvm::StoreIntToMemory(*bits, &global.contents[offset], layout.getTypeStoreSize(type));
     } else if (!importPointer(*constant, offset, global)) {
@@ -101,6 +105,22 @@ llvm::Error ModuleImporter::importInitializer(const llvm::Constant &initializer,
     }
   }
   return llvm::Error::success();
+}
+
+void ModuleImporter::importKeptGlobals() {
+  constexpr uint64_t MaxKeptBytes = 1 << 20;
+  while (module.globals.size() < globals.size()) {
+    const llvm::GlobalVariable &variable = *globals[module.globals.size()];
+    kept->globals.push_back(&variable);
+    ir::Global &global = module.globals.emplace_back();
+    global.name = variable.getName();
+    if (!variable.isConstant() || !variable.hasDefinitiveInitializer() || layout.isBigEndian() ||
+        !variable.getValueType()->isSized())
+      continue;
+    global.bytes = layout.getTypeAllocSize(variable.getValueType());
+    global.isConstant = global.bytes <= MaxKeptBytes &&
+                        !llvm::errorToBool(importInitializer(*variable.getInitializer(), global));
+  }
 }
 
 llvm::Error ModuleImporter::importGlobal(const llvm::GlobalVariable &variable) {

@@ -1,5 +1,6 @@
 // Imports instructions, all but calls of intrinsics.
 #include "llvm_io/body_importer.h"
+#include "llvm_io/opcodes.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -10,26 +11,7 @@ namespace {
 using namespace ir;
 using Opcode = llvm::Instruction;
 
-/// The operation that takes the same operands as an opcode of LLVM, if there is one.
-std::optional<Op> counterpartOf(unsigned opcode) {
-  switch (opcode) {
-#define SAME(name)                                                                                 \
-  case Opcode::name:                                                                               \
-    return Op::name;
-    // clang-format off
-    SAME(Add) SAME(Sub) SAME(Mul) SAME(UDiv) SAME(SDiv) SAME(URem) SAME(SRem)
-    SAME(And) SAME(Or) SAME(Xor) SAME(Shl) SAME(LShr) SAME(AShr) SAME(Select) SAME(Freeze)
-    SAME(FAdd) SAME(FSub) SAME(FMul) SAME(FDiv) SAME(FRem) SAME(FNeg)
-    SAME(Trunc) SAME(ZExt) SAME(SExt) SAME(FPTrunc) SAME(FPExt)
-    SAME(FPToUI) SAME(FPToSI) SAME(UIToFP) SAME(SIToFP)
-    SAME(PtrToInt) SAME(IntToPtr) SAME(AddrSpaceCast) SAME(ExtractElement) SAME(InsertElement)
-    // clang-format on
-#undef SAME
-                      case Opcode::PtrToAddr:
-    return Op::PtrToInt;
-    default : return std::nullopt;
-  }
-}
+
 
 Ordering convertOrdering(llvm::AtomicOrdering ordering) {
   switch (ordering) {
@@ -165,6 +147,8 @@ ValueId BodyImporter::importOperator(const llvm::Operator &operation) {
   if (const auto op = counterpartOf(operation.getOpcode()))
     return copyAs(*op, operation);
   switch (operation.getOpcode()) {
+  case Opcode::PtrToAddr:
+    return copyAs(Op::PtrToInt, operation);
   case Opcode::GetElementPtr:
     if (llvm::cast<llvm::GEPOperator>(operation).getSourceElementType()->isScalableTy())
       return refuse(operation, "scalable vectors are not supported");
@@ -188,6 +172,8 @@ ValueId BodyImporter::importOperator(const llvm::Operator &operation) {
 ValueId BodyImporter::makeStackSlot(uint64_t bytes, llvm::Align alignment, Type pointerType) {
   const StackSlot slot{static_cast<uint32_t>(bytes),
                        static_cast<uint32_t>(std::min<uint64_t>(alignment.value(), 1U << 31))};
+  if (module.kept != nullptr)
+    return builder.make(Op::Alloca, pointerType, {}, slot.detail());
   const ValueId id =
       function.create(Op::Alloca, Type::pointer(space::Private, 32), {}, slot.detail());
   function[id].origin = builder.origin;
@@ -202,7 +188,7 @@ ValueId BodyImporter::importAlloca(const llvm::AllocaInst &alloca) {
     return refuse(alloca, "dynamic allocas are not supported");
   if (bytes->getFixedValue() > INT32_MAX)
     return refuse(alloca, "an alloca of more than 2 GiB is not supported");
-  if (alloca.getAddressSpace() != space::Private && alloca.getAddressSpace() != space::Flat)
+  if (module.kept == nullptr && alloca.getAddressSpace() != space::Private && alloca.getAddressSpace() != space::Flat)
     return refuse(alloca, "an alloca must be in address space 5 or 0");
   return makeStackSlot(*bytes, alloca.getAlign(), typeOf(alloca));
 }

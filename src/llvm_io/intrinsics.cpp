@@ -1,6 +1,7 @@
 // Imports calls of intrinsics. One whose name is in ops.def becomes that operation; the others are
 // written with several, dropped if they are only hints, or refused.
 #include "llvm_io/body_importer.h"
+#include "llvm_io/opcodes.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -19,7 +20,6 @@ bool isHint(llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   return llvm::is_contained<ID>({lifetime_start,
                                  lifetime_end,
-                                 assume,
                                  experimental_noalias_scope_decl,
                                  dbg_declare,
                                  dbg_value,
@@ -66,6 +66,8 @@ std::optional<Op> reductionStep(llvm::Intrinsic::ID id) {
   return std::nullopt;
 }
 
+} // namespace
+
 std::optional<Op> findOp(std::string_view name) {
   for (unsigned index = 0; index < OpCount; ++index)
     if (property::OpTable[index].name == name)
@@ -73,13 +75,14 @@ std::optional<Op> findOp(std::string_view name) {
   return std::nullopt;
 }
 
-} // namespace
+llvm::StringRef shortNameOf(llvm::Intrinsic::ID id) {
+  return id != llvm::Intrinsic::not_intrinsic
+             ? llvm::Intrinsic::getBaseName(id).drop_front(std::strlen("llvm."))
+             : "";
+}
 
 ValueId BodyImporter::importByName(const llvm::CallInst &call, const llvm::Function &callee) {
-  const llvm::Intrinsic::ID id = callee.getIntrinsicID();
-  llvm::StringRef name =
-      id != llvm::Intrinsic::not_intrinsic ? llvm::Intrinsic::getBaseName(id) : "";
-  name.consume_front("llvm.");
+  llvm::StringRef name = shortNameOf(callee.getIntrinsicID());
   if (const auto access = importBufferAccess(call, name))
     return *access;
   uint64_t detail = 0;
@@ -113,9 +116,10 @@ ValueId BodyImporter::importMemoryIntrinsic(Op op, const llvm::CallInst &call) {
 ValueId BodyImporter::importWithOverflow(Op op, Op overflow, const llvm::CallInst &call) {
   const ValueId left = operandOf(call, 0);
   const ValueId right = operandOf(call, 1);
-  return makeAggregate(call.getType(),
-                       {builder.binary(op, left, right),
-                        builder.make(overflow, function.type(left).withScalar(I1), {left, right})});
+  const ValueId result = builder.binary(op, left, right);
+  const ValueId overflows =
+      builder.make(overflow, function.type(left).withScalar(I1), {left, right});
+  return makeAggregate(call.getType(), {result, overflows});
 }
 
 /// Goes through the lanes in order, as the float reductions must.
@@ -192,6 +196,9 @@ ValueId BodyImporter::importIntrinsic(const llvm::CallInst &call, const llvm::Fu
     return operandOf(call, 0);
   if (const auto step = reductionStep(id))
     return importReduction(*step, call);
+  for (const OverflowIntrinsic &checked : OverflowIntrinsics)
+    if (checked.id == id)
+      return importWithOverflow(checked.result, checked.overflow, call);
 
   const auto &operation = llvm::cast<llvm::Operator>(call);
   const auto unary = [&](Op op) {
@@ -224,18 +231,6 @@ ValueId BodyImporter::importIntrinsic(const llvm::CallInst &call, const llvm::Fu
   case Intrinsic::memset:
   case Intrinsic::memset_inline:
     return importMemoryIntrinsic(Op::MemSet, call);
-  case Intrinsic::uadd_with_overflow:
-    return importWithOverflow(Op::Add, Op::UAddOverflow, call);
-  case Intrinsic::sadd_with_overflow:
-    return importWithOverflow(Op::Add, Op::SAddOverflow, call);
-  case Intrinsic::usub_with_overflow:
-    return importWithOverflow(Op::Sub, Op::USubOverflow, call);
-  case Intrinsic::ssub_with_overflow:
-    return importWithOverflow(Op::Sub, Op::SSubOverflow, call);
-  case Intrinsic::umul_with_overflow:
-    return importWithOverflow(Op::Mul, Op::UMulOverflow, call);
-  case Intrinsic::smul_with_overflow:
-    return importWithOverflow(Op::Mul, Op::SMulOverflow, call);
   case Intrinsic::ptrmask: {
     // Subtracting the cleared bits keeps the pointer's origin in sight.
     const ValueId pointer = operandOf(call, 0);

@@ -1,6 +1,8 @@
 // Finds what to import, and converts types and module-wide metadata.
 #include "llvm_io/module_importer.h"
 
+#include "llvm_io/correspondence.h"
+
 #include <llvm/IR/Constants.h>
 
 namespace lathe::llvm_io {
@@ -59,6 +61,40 @@ bool isKernel(const llvm::Function &function) {
   return stageOf(function).has_value();
 }
 
+std::optional<ir::Type> ModuleImporter::convertPointer(unsigned addressSpace) const {
+  using namespace ir::space;
+  const unsigned bits = layout.getPointerSizeInBits(addressSpace);
+  if (kept != nullptr && (bits > 64 || bits != layout.getIndexSizeInBits(addressSpace) ||
+                          layout.isNonIntegralAddressSpace(addressSpace)))
+    return std::nullopt;
+  if (kept != nullptr && !kept->isAmdGpu && addressSpace != Flat)
+    return addressSpace < FirstForeignSpace
+               ? std::optional(ir::Type::pointer(FirstForeignSpace + addressSpace, bits))
+               : std::nullopt;
+  if (llvm::is_contained({Flat, Global, Local, Constant, Private, Constant32}, addressSpace))
+    return ir::Type::pointer(addressSpace, bits);
+  return std::nullopt;
+}
+
+ir::Type ModuleImporter::addAggregate(llvm::Type *type, ir::AggregateType aggregate,
+                                      uint64_t memberCount) {
+  memberCounts.push_back(memberCount);
+  module.aggregates.push_back(std::move(aggregate));
+  if (kept != nullptr)
+    kept->aggregates.push_back(type);
+  return ir::Type::aggregate(module.aggregates.size() - 1);
+}
+
+ir::Type ModuleImporter::convertOrStandIn(llvm::Type *type) {
+  const std::optional<ir::Type> converted = convert(type);
+  if (converted || kept == nullptr)
+    return converted.value_or(ir::I32);
+  const auto [entry, isNew] = opaqueTypes.try_emplace(type);
+  if (isNew)
+    entry->second = addAggregate(type, {.isOpaque = true}, 0);
+  return entry->second;
+}
+
 std::optional<ir::Type> ModuleImporter::convert(llvm::Type *type, unsigned depth) {
   switch (type->getTypeID()) {
   case llvm::Type::VoidTyID:
@@ -74,18 +110,7 @@ std::optional<ir::Type> ModuleImporter::convert(llvm::Type *type, unsigned depth
   case llvm::Type::DoubleTyID:
     return ir::F64;
   case llvm::Type::PointerTyID:
-    switch (const unsigned space = type->getPointerAddressSpace()) {
-    case ir::space::Flat:
-    case ir::space::Global:
-    case ir::space::Constant:
-      return ir::Type::pointer(space, 64);
-    case ir::space::Local:
-    case ir::space::Private:
-    case ir::space::Constant32:
-      return ir::Type::pointer(space, 32);
-    default:
-      return std::nullopt;
-    }
+    return convertPointer(type->getPointerAddressSpace());
   case llvm::Type::FixedVectorTyID: {
     const auto &vector = *llvm::cast<llvm::FixedVectorType>(type);
     const auto lane = convert(vector.getElementType());
@@ -129,9 +154,7 @@ std::optional<ir::Type> ModuleImporter::convertAggregate(llvm::Type *type, unsig
   if (memberCount > MaxAggregateMembers)
     return std::nullopt;
   aggregate.bytes = layout.getTypeAllocSize(type);
-  memberCounts.push_back(memberCount);
-  module.aggregates.push_back(std::move(aggregate));
-  return ir::Type::aggregate(module.aggregates.size() - 1);
+  return addAggregate(type, std::move(aggregate), memberCount);
 }
 
 uint32_t ModuleImporter::functionIndex(const llvm::Function &function) {

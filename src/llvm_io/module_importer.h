@@ -8,17 +8,26 @@
 
 namespace lathe::llvm_io {
 
+struct Correspondence;
+
 class ModuleImporter {
 public:
+  /// With `kept`, the import is for `lathe opt`: it is for any target, and refuses nothing.
   ModuleImporter(const llvm::Module &source, ir::Module &module,
-                 std::vector<const llvm::Instruction *> &origins)
-      : layout(source.getDataLayout()), source(source), module(module), origins(origins) {}
+                 std::vector<const llvm::Instruction *> &origins, Correspondence *kept = nullptr)
+      : layout(source.getDataLayout()), kept(kept), source(source), module(module),
+        origins(origins) {}
 
   /// Imports `entry`, or all kernels if it is empty.
   llvm::Error run(llvm::StringRef entry);
 
+  /// Imports the variables that bodies have named, as far as they are modelled.
+  void importKeptGlobals();
+
   /// Nothing, if lathe does not model the type.
   std::optional<ir::Type> convert(llvm::Type *type, unsigned depth = 0);
+  /// For a type that is not modelled, an opaque aggregate if the import keeps it, and else i32.
+  ir::Type convertOrStandIn(llvm::Type *type);
   // These two give the index that the thing will have, and import it later.
   uint32_t functionIndex(const llvm::Function &function);
   uint32_t globalIndex(const llvm::GlobalVariable &variable);
@@ -33,8 +42,11 @@ public:
   }
 
   const llvm::DataLayout &layout;
+  Correspondence *const kept;
 
 private:
+  std::optional<ir::Type> convertPointer(unsigned addressSpace) const;
+  ir::Type addAggregate(llvm::Type *type, ir::AggregateType aggregate, uint64_t memberCount);
   std::optional<ir::Type> convertAggregate(llvm::Type *type, unsigned depth);
   llvm::Error findRoots(llvm::StringRef entry);
   llvm::Error importGlobal(const llvm::GlobalVariable &variable);
@@ -45,6 +57,7 @@ private:
   ir::Module &module;
   std::vector<const llvm::Instruction *> &origins;
   llvm::DenseMap<llvm::Type *, std::optional<ir::Type>> aggregates;
+  llvm::DenseMap<llvm::Type *, ir::Type> opaqueTypes;
   /// For each of Module::aggregates, its members counted through all levels.
   std::vector<uint64_t> memberCounts;
   llvm::DenseMap<const llvm::GlobalObject *, uint32_t> indices;
@@ -61,6 +74,9 @@ unsigned homeAddressSpace(const llvm::GlobalVariable &variable);
 /// Fills in all of `definition` but the blocks of its body.
 llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &source,
                             ir::Definition &definition);
+/// The same for `lathe opt`, which needs only the arguments and the modes.
+void importKeptSignature(ModuleImporter &importer, const llvm::Function &source,
+                         ir::Definition &definition);
 void importBody(ModuleImporter &importer, const llvm::Function &source, ir::Function &body);
 
 } // namespace lathe::llvm_io

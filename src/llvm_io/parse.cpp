@@ -16,8 +16,15 @@ namespace {
 /// LLVM's parser takes more than a kilobyte of stack for each open bracket.
 constexpr unsigned MaxNesting = 128;
 
-std::optional<std::string> amdgpuDataLayout(llvm::StringRef /*triple*/, llvm::StringRef /*given*/) {
-  return llvm::Triple("amdgcn-amd-amdhsa").computeDataLayout();
+constexpr size_t MaxDescriptionLength = 200;
+
+/// LLVM's tools also give an AMDGPU module that names no layout that of its target.
+llvm::DataLayoutCallbackFuncTy chooseLayout(Layout layout) {
+  return [layout](llvm::StringRef triple, llvm::StringRef given) -> std::optional<std::string> {
+    if (layout == Layout::AmdGpu || (given.empty() && llvm::Triple(triple).isAMDGCN()))
+      return llvm::Triple("amdgcn-amd-amdhsa").computeDataLayout();
+    return std::nullopt;
+  };
 }
 
 /// Drops a byte-order mark and the CR of each CRLF.
@@ -74,8 +81,7 @@ llvm::Error toError(const llvm::SMDiagnostic &diagnostic) {
       llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage());
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer,
-                                                        llvm::LLVMContext &context) {
+llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
   const std::string text = cleanText(buffer.getBuffer());
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, buffer.getBufferIdentifier()),
@@ -90,7 +96,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef bu
   auto module = std::make_unique<llvm::Module>(buffer.getBufferIdentifier(), context);
   llvm::SMDiagnostic diagnostic;
   if (llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
-          .Run(/*UpgradeDebugInfo=*/false, amdgpuDataLayout))
+          .Run(/*UpgradeDebugInfo=*/false, chooseLayout(layout)))
     return toError(diagnostic);
   return module;
 }
@@ -128,20 +134,27 @@ llvm::Error describeInvalid(const llvm::Module &module, std::string report) {
 
 } // namespace
 
+std::string describe(const llvm::Instruction &instruction) {
+  std::string text;
+  llvm::raw_string_ostream(text) << instruction;
+  const llvm::StringRef line = llvm::StringRef(text).split('\n').first.split(", !").first.trim();
+  return line.size() > MaxDescriptionLength ? line.take_front(MaxDescriptionLength).str() + "..."
+                                            : line.str();
+}
+
 llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
   return failure::classify(std::move(error), failure::BadInput, name + ": ");
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
-                                                          llvm::LLVMContext &context) {
+llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
   const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(buffer.getBuffer());
   if (const char *kind = describeOtherFile(buffer.getBuffer()))
     return inFile(buffer.getBufferIdentifier(), llvm::createStringError(kind));
   if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
-    return parseText(buffer, context);
+    return parseText(buffer, context, layout);
   auto module =
       llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
-                                 /*IsImporting=*/false, llvm::ParserCallbacks(amdgpuDataLayout));
+                                 /*IsImporting=*/false, llvm::ParserCallbacks(chooseLayout(layout)));
   if (!module)
     return inFile(buffer.getBufferIdentifier(), describeDamage(module.takeError()));
   return module;

@@ -9,10 +9,12 @@
 
 namespace lathe::llvm_io {
 
-/// Reads text or bitcode, with AMDGPU's data layout whatever the input says. It does not verify.
+enum class Layout : uint8_t { AmdGpu, AsGiven };
+
+/// Reads text or bitcode, by default with AMDGPU's data layout. It does not verify.
 /// Function bodies in bitcode stay unread, and need `buffer`, until they are materialized.
 llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
-                                                          llvm::LLVMContext &context);
+                                                          llvm::LLVMContext &context, Layout layout = Layout::AmdGpu);
 
 /// Reads the remaining bodies and verifies the module. Broken debug information is let through.
 llvm::Error materializeAndVerify(llvm::Module &module);
@@ -22,6 +24,9 @@ llvm::Error checkTriple(const llvm::Triple &triple);
 
 /// Links the definitions that `module` needs, also those that one library needs of another.
 llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options);
+
+/// One line of an instruction's text.
+std::string describe(const llvm::Instruction &instruction);
 
 /// Puts "name: " before the message. An error that has no kind is one of bad input.
 llvm::Error inFile(llvm::StringRef name, llvm::Error error);

@@ -11,7 +11,7 @@
 namespace lathe::llvm_io {
 namespace {
 
-constexpr size_t MaxOriginLength = 200;
+
 
 /// What it takes to print an origin, long after the import.
 struct Source {
@@ -20,13 +20,7 @@ struct Source {
   std::vector<const llvm::Instruction *> origins;
 };
 
-std::string describe(const llvm::Instruction &instruction) {
-  std::string text;
-  llvm::raw_string_ostream(text) << instruction;
-  const llvm::StringRef line = llvm::StringRef(text).split('\n').first.split(", !").first.trim();
-  return line.size() > MaxOriginLength ? line.take_front(MaxOriginLength).str() + "..."
-                                       : line.str();
-}
+
 
 /// Returns the code-object version, which the input decides before libraries add to it.
 llvm::Expected<unsigned> verifyAndLink(llvm::Module &module, llvm::MemoryBufferRef file,

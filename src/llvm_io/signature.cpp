@@ -1,6 +1,8 @@
 // Imports what is known of a function from outside: parameters, attributes and OpenCL's metadata.
 #include "llvm_io/module_importer.h"
 
+#include "llvm_io/correspondence.h"
+
 #include <llvm/IR/Constants.h>
 
 namespace lathe::llvm_io {
@@ -161,11 +163,31 @@ llvm::Error importKernelProperties(const llvm::DataLayout &layout, const llvm::F
 }
 
 /// The hardware's modes flush both inputs and results, and keep the sign.
-bool flushes(llvm::DenormalMode mode) {
-  return mode == llvm::DenormalMode::getPreserveSign();
+ir::FloatMode floatModeOf(const llvm::Function &source) {
+  const auto flushes = [&](const llvm::fltSemantics &format) {
+    return source.getDenormalMode(format) == llvm::DenormalMode::getPreserveSign();
+  };
+  return {flushes(llvm::APFloat::IEEEsingle()), flushes(llvm::APFloat::IEEEdouble())};
 }
 
 } // namespace
+
+void importKeptSignature(ModuleImporter &importer, const llvm::Function &source,
+                         ir::Definition &definition) {
+  definition.name = source.getName();
+  definition.isKernel = importer.kept->isAmdGpu && isKernel(source);
+  definition.body.floatMode = floatModeOf(source);
+  definition.returnType = importer.convertOrStandIn(source.getReturnType());
+  for (const llvm::Argument &argument : source.args()) {
+    const ir::ValueId id =
+        definition.body.addArgument(importer.convertOrStandIn(argument.getType()));
+    if (argument.getType()->isPointerTy() && argument.hasNoAliasAttr())
+      definition.body[id].flags = ir::flag::NoAlias;
+  }
+  // Sizes that make no sense say nothing.
+  if (definition.isKernel)
+    llvm::consumeError(importGroupSizes(source, definition));
+}
 
 llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &source,
                             ir::Definition &definition) {
@@ -173,8 +195,7 @@ llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &sour
   definition.isKernel = isKernel(source);
   definition.stage = stageOf(source).value_or(ir::Stage::Kernel);
   definition.isVisible = !source.hasLocalLinkage();
-  definition.body.floatMode = {flushes(source.getDenormalMode(llvm::APFloat::IEEEsingle())),
-                               flushes(source.getDenormalMode(llvm::APFloat::IEEEdouble()))};
+  definition.body.floatMode = floatModeOf(source);
   const auto importRest = [&]() -> llvm::Error {
     const auto returnType = importer.convert(source.getReturnType());
     if (!returnType)

@@ -39,6 +39,8 @@ ValueId Cloner::append(ValueId original, llvm::ArrayRef<ValueId> operands, Block
   const Value value = from[original];
   const ValueId id = to.create(value.op, value.type, operands, value.detail, value.flags);
   to[id].origin = value.origin;
+  if (value.hasFlags(flag::Annotated))
+    to.annotations.try_emplace(id, from.annotations.lookup(original));
   if (value.op == Op::Alloca && &from != &to)
     to.insert(id, Function::Entry, to.block(Function::Entry).first);
   else

@@ -99,7 +99,7 @@ void eliminateCommonSubexpressions(Function &function) {
         earlier = id;
         continue;
       }
-      function[earlier].flags &= function[id].flags;
+      function[earlier].flags &= function[id].flags & ~flag::Annotated;
       function.replaceAndErase(id, earlier);
     }
   }

@@ -18,6 +18,12 @@ void removeUnreachableBlocks(Function &function) {
       function.eraseBlock(block);
 }
 
+void removeAssumptions(Function &function) {
+  for (ValueId id = 0; id < function.valueCount(); ++id)
+    if (function.op(id) == Op::Assume)
+      function.erase(id);
+}
+
 void removeDeadCode(Function &function) {
   llvm::SmallVector<bool, 512> isLive(function.valueCount());
   llvm::SmallVector<ValueId, 64> pending;

@@ -63,6 +63,12 @@ void mergeWithSuccessor(Function &function, BlockId block) {
   function.eraseBlock(successor);
 }
 
+void moveUp(Function &function, ValueId id, BlockId block) {
+  function.unlink(id);
+  function.insert(id, block, function.terminator(block));
+  function[id].flags &= ~flag::Annotated;
+}
+
 ValueId onlyValueOf(const Function &function, ValueId phi) {
   ValueId only = None;
   for (unsigned index = 0; index < function.operandCount(phi); ++index) {

@@ -24,6 +24,9 @@ void keepOnlySuccessor(ir::Function &function, ir::BlockId block, unsigned succe
 /// Appends to `block` its only successor, which has no other predecessor.
 void mergeWithSuccessor(ir::Function &function, ir::BlockId block);
 
+/// Moves an instruction to the end of a block that may run more often than its own.
+void moveUp(ir::Function &function, ir::ValueId id, ir::BlockId block);
+
 /// The one value other than itself that a phi receives, or None.
 ir::ValueId onlyValueOf(const ir::Function &function, ir::ValueId phi);
 bool removeTrivialPhis(ir::Function &function, ir::BlockId block);

@@ -131,6 +131,7 @@ private:
       if (isLoad)
         function.replaceAllUses(id, builder.cast(Op::Bitcast, held, function.type(id)));
       function.erase(id);
+      function[known.access].flags &= ~flag::Annotated;
       known.lastWrite = function[known.access].block == block ? lastWrite : known.lastWrite;
       changed = true;
       return;

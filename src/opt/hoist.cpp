@@ -3,6 +3,7 @@
 // Arithmetic that cannot trap moves from anywhere in the loop. A division or a load moves only if
 // each round is sure to run it, and a load only if the loop writes nothing that it could read.
 #include "analysis/memory.h"
+#include "opt/edges.h"
 #include "opt/loop_shape.h"
 #include "opt/passes.h"
 
@@ -70,7 +71,7 @@ private:
   }
 
   static bool mayStop(Op op) {
-    return has(op, property::Effect) || op == Op::Call || op == Op::Unsupported;
+    return has(op, property::Effect) || op == Op::Call || op == Op::Unsupported || op == Op::Opaque;
   }
 
   bool canLeave(ValueId id, BlockId block, LoopId loop) const {
@@ -94,10 +95,8 @@ private:
         break;
       block = dominators.parent(loops[loop].header);
     }
-    if (block != function[id].block) {
-      function.unlink(id);
-      function.insert(id, block, function.terminator(block));
-    }
+    if (block != function[id].block)
+      moveUp(function, id, block);
   }
 
   Function &function;

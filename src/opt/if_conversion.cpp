@@ -90,13 +90,9 @@ private:
   }
 
   void speculate(const Arm &arm, BlockId into) {
-    for (const BlockId block : arm.blocks) {
-      while (function.block(block).first != function.terminator(block)) {
-        const ValueId id = function.block(block).first;
-        function.unlink(id);
-        function.insert(id, into, function.terminator(into));
-      }
-    }
+    for (const BlockId block : arm.blocks)
+      while (function.block(block).first != function.terminator(block))
+        moveUp(function, function.block(block).first, into);
   }
 
   /// Removes the block's terminator and its arms, and leaves the builder at its end.

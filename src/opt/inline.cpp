@@ -42,6 +42,8 @@ public:
     for (const ValueId argument : caller.arguments()) {
       const ValueId copy = result.addArgument(caller.type(argument));
       result[copy].flags = caller[argument].flags;
+      if (caller[argument].hasFlags(flag::Annotated))
+        result.annotations[copy] = caller.annotations.lookup(argument);
       root.cloner.map(argument, copy);
     }
   }

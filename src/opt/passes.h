@@ -24,6 +24,7 @@ llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller);
 void splitAggregates(const ir::Module &module, ir::Function &function);
 void expandMemoryIntrinsics(ir::Function &function);
 
+void removeAssumptions(ir::Function &function);
 bool threadJumps(ir::Function &function);
 bool convertBranchesToSelects(ir::Function &function);
 

@@ -43,8 +43,8 @@ public:
       variables.leave(block);
     }
     for (const Slot &slot : slots) {
-      for (const ValueId pointer : slot.pointers)
-        function.erase(pointer);
+      for (const ValueId dependent : slot.dependents)
+        function.erase(dependent);
       function.erase(slot.alloca);
     }
   }

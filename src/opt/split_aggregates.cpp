@@ -35,10 +35,12 @@ public:
       for (const ValueId id : function.instructions(block))
         if (touchesAggregate(id))
           order.push_back(id);
-    for (const ValueId argument : function.arguments()) {
-      builder.moveBefore(function.block(Function::Entry).first);
-      if (function.type(argument).isAggregate())
-        takeApart(argument, leaves[argument]);
+    for (ValueId id = 0, count = function.valueCount(); id < count; ++id) {
+      const bool isInput = function.op(id) == Op::Argument || function.op(id) == Op::OpaqueConstant;
+      if (isInput && isSplit(function.type(id))) {
+        builder.moveBefore(function.block(Function::Entry).first);
+        takeApart(id, leaves[id]);
+      }
     }
     for (const ValueId id : order)
       split(id);
@@ -50,11 +52,15 @@ public:
   }
 
 private:
+  bool isSplit(Type type) const {
+    return type.isAggregate() && !module.aggregates[type.bits].isOpaque;
+  }
+
   bool touchesAggregate(ValueId id) const {
     for (unsigned index = 0; index < function.operandCount(id); ++index)
-      if (function.type(function.operand(id, index)).isAggregate())
+      if (isSplit(function.type(function.operand(id, index))))
         return true;
-    return function.type(id).isAggregate();
+    return isSplit(function.type(id));
   }
 
   const Shape &shapeOf(Type type) {
@@ -156,12 +162,12 @@ private:
   void keepWhole(ValueId id) {
     for (unsigned index = 0; index < function.operandCount(id); ++index) {
       const ValueId operand = function.operand(id, index);
-      if (!function.type(operand).isAggregate())
+      if (!isSplit(function.type(operand)))
         continue;
       llvm::ArrayRef<ValueId> parts = leavesOf(operand);
       function.setOperand(id, index, putTogether(function.type(operand), parts));
     }
-    if (function.type(id).isAggregate()) {
+    if (isSplit(function.type(id))) {
       builder.moveBefore(function[id].next);
       takeApart(id, leaves[id]);
     }

@@ -35,8 +35,10 @@ bool findUses(const Function &function, Slot &slot, bool allowsUnknownOffsets) {
       if (op == Op::PtrAdd) {
         const auto step = analysis::signedConstant(function, function.operand(access.id, 1));
         const bool isKnown = offset && step && llvm::isInt<32>(*step);
-        slot.pointers.push_back(access.id);
+        slot.dependents.push_back(access.id);
         pending.emplace_back(access.id, isKnown ? std::optional(*offset + *step) : std::nullopt);
+      } else if (op == Op::Lifetime) {
+        slot.dependents.push_back(access.id);
       } else if (op == Op::MemCpy || op == Op::MemMove || op == Op::MemSet) {
         if (!offset || !isSliceableCopy(function, access.id))
           return false;

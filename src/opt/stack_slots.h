@@ -28,8 +28,8 @@ struct Slot {
   std::vector<SlotAccess> accesses;
   /// Memcpy, memmove and memset, at known offsets and of known sizes.
   std::vector<SlotAccess> copies;
-  /// The pointers that are derived from the alloca.
-  std::vector<ir::ValueId> pointers;
+  /// What goes away with the alloca: pointers into it, and the marks of its lifetime.
+  std::vector<ir::ValueId> dependents;
   /// By offset. A slice ends where the next starts; the last is empty.
   std::map<int64_t, Slice> slices;
   /// If some offsets are unknown: the slot as a vector with one lane a slice. Otherwise void.

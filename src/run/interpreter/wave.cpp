@@ -84,6 +84,7 @@ llvm::Error Wave::step() {
   case Op::Barrier:
     state = State::AtBarrier;
     break;
+  case Op::Assume:
   case Op::Fence:
   case Op::WaveBarrier:
   case Op::Sleep:

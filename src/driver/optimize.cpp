@@ -1,0 +1,104 @@
+// Reads a module, runs the chosen passes on each function, and writes the functions back.
+#include "driver/optimize.h"
+
+#include "driver/stages.h"
+#include "ir/failure.h"
+#include "llvm_io/editable_module.h"
+#include "opt/pipeline.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace lathe::driver {
+namespace {
+
+using opt::Pipeline;
+
+struct Stage {
+  Pipeline::Step step;
+  unsigned level = 2;
+};
+
+llvm::Expected<Stage> findStage(llvm::StringRef name, llvm::StringRef parameters) {
+  if (const Pipeline::Step step = Pipeline::find(name))
+    return Stage{step};
+  if (name != "default")
+    return failure::make(failure::BadInput, "unknown pass '" + name + "'; the passes are " +
+                                                llvm::join(Pipeline::names(), ", "));
+  if (!llvm::is_contained({"O0", "O1", "O2", "O3", "Os", "Oz"}, parameters))
+    return failure::make(failure::BadInput, "unknown optimization level '" + parameters + "'");
+  return Stage{&Pipeline::optimizeForAnyTarget,
+               llvm::isDigit(parameters[1]) ? llvm::hexDigitValue(parameters[1]) : 1};
+}
+
+/// Every pass works on whole functions, so LLVM's nesting says nothing. Nor do its parameters.
+llvm::Error parsePipeline(llvm::StringRef pipeline, std::vector<Stage> &stages) {
+  llvm::StringRef rest = pipeline;
+  int depth = 0;
+  do {
+    const llvm::StringRef item = rest.take_front(rest.find_first_of(",()"));
+    const auto [name, parameters] = item.trim().split('<');
+    rest = rest.drop_front(item.size());
+    if (llvm::is_contained({"module", "cgscc", "function", "loop", "loop-mssa"}, name) &&
+        rest.starts_with("(")) {
+      ++depth;
+      continue;
+    }
+    if (llvm::Error error = findStage(name, parameters.rtrim('>')).moveInto(stages.emplace_back()))
+      return error;
+    while (depth > 0 && rest.consume_front(")"))
+      --depth;
+    if (rest.starts_with("("))
+      break;
+  } while (rest.consume_front(",") || rest.consume_front("("));
+  if (depth != 0 || !rest.empty())
+    return failure::make(failure::BadInput, "the parentheses in '" + pipeline + "' do not fit");
+  return llvm::Error::success();
+}
+
+llvm::Error transform(llvm_io::EditableModule &editable, llvm::ArrayRef<Stage> stages,
+                      opt::PassContext context) {
+  std::string fault;
+  if (context.verify)
+    checkAfterEachPass(context, fault);
+  ir::Module &module = *timed(context, "import", [&] { return &editable.import(); });
+  for (ir::Definition &definition : module.functions) {
+    for (const Stage &stage : stages) {
+      context.level = stage.level;
+      Pipeline pipeline(module, definition, context, editable.isForAmdGpu());
+      (pipeline.*stage.step)();
+    }
+  }
+  if (!fault.empty())
+    return llvm::createStringError(fault);
+  if (llvm::Error error = timed(context, "write-back", [&] { return editable.writeBack(); }))
+    return error;
+  return timed(context, "verify", [&] { return editable.verify(); });
+}
+
+} // namespace
+
+llvm::Error checkPipeline(llvm::StringRef pipeline) {
+  std::vector<Stage> stages;
+  return parsePipeline(pipeline, stages);
+}
+
+llvm::Expected<std::string> optimize(llvm::MemoryBufferRef source, const OptimizeOptions &options) {
+  std::vector<Stage> stages;
+  for (const std::string &pipeline : options.pipelines)
+    if (llvm::Error error = parsePipeline(pipeline, stages))
+      return error;
+  auto editable = timed(options.passes, "read",
+                        [&] { return llvm_io::EditableModule::read(source, options.triple); });
+  if (options.afterReading)
+    options.afterReading();
+  if (!editable)
+    return failure::classify(editable.takeError(), failure::BadInput);
+  if (!stages.empty())
+    if (llvm::Error error = transform(*editable, stages, options.passes))
+      return failure::make(failure::Internal, source.getBufferIdentifier() + ": internal error: " +
+                                                  llvm::toString(std::move(error)));
+  return timed(options.passes, "write",
+               [&] { return options.writesText ? editable->text() : editable->bitcode(); });
+}
+
+} // namespace lathe::driver

@@ -1,0 +1,97 @@
+#include "llvm_io/editable_module.h"
+
+#include "llvm_io/bitcode.h"
+#include "llvm_io/correspondence.h"
+#include "llvm_io/module_importer.h"
+#include "llvm_io/parse.h"
+
+namespace lathe::llvm_io {
+
+struct EditableModule::State {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> source;
+  Correspondence kept;
+  ir::Module module;
+};
+
+EditableModule::EditableModule(std::unique_ptr<State> state) : state(std::move(state)) {}
+EditableModule::EditableModule(EditableModule &&) noexcept = default;
+EditableModule::~EditableModule() = default;
+
+llvm::Expected<EditableModule> EditableModule::read(llvm::MemoryBufferRef buffer,
+                                                    llvm::StringRef triple) {
+  auto state = std::make_unique<State>();
+  // Without a handler, LLVM prints warnings and exits on errors.
+  state->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
+  if (llvm::Error error =
+          parseLazily(buffer, state->context, Layout::AsGiven).moveInto(state->source))
+    return error;
+  if (llvm::Error error = materializeAndVerify(*state->source))
+    return inFile(buffer.getBufferIdentifier(), std::move(error));
+  // Now that the module is known to be valid, LLVM may finish its upgrades.
+  if (llvm::Error error = state->source->materializeAll())
+    return inFile(buffer.getBufferIdentifier(), std::move(error));
+  if (!triple.empty())
+    state->source->setTargetTriple(llvm::Triple(llvm::Triple::normalize(triple)));
+  const llvm::DataLayout &layout = state->source->getDataLayout();
+  state->kept.isAmdGpu = state->source->getTargetTriple().isAMDGCN() &&
+                         layout.getPointerSizeInBits(ir::space::Local) == 32 &&
+                         layout.getPointerSizeInBits(ir::space::Private) == 32;
+  return EditableModule(std::move(state));
+}
+
+ir::Module &EditableModule::import() {
+  ir::Module &module = state->module;
+  Correspondence &kept = state->kept;
+  ModuleImporter importer(*state->source, module, kept.origins, &kept);
+  module.functions.reserve(state->source->size());
+  for (llvm::Function &function : *state->source) {
+    if (!canBeKept(function))
+      continue;
+    kept.functions.push_back({&function, static_cast<uint32_t>(kept.origins.size())});
+    ir::Definition &definition = module.functions.emplace_back();
+    importKeptSignature(importer, function, definition);
+    importBody(importer, function, definition.body);
+    kept.functions.back().endOrigin = kept.origins.size();
+  }
+  importer.importKeptGlobals();
+  module.refusals = {"lathe does not model this instruction"};
+  module.describeOrigin = [&kept](uint32_t origin) { return describe(*kept.origins[origin]); };
+  return module;
+}
+
+llvm::Error EditableModule::writeBack() {
+  for (const auto [original, definition] :
+       llvm::zip(state->kept.functions, state->module.functions))
+    if (llvm::Error error = llvm_io::writeBack(state->kept, original, definition.body))
+      return error;
+  return llvm::Error::success();
+}
+
+bool EditableModule::isForAmdGpu() const {
+  return state->kept.isAmdGpu;
+}
+
+const Correspondence &EditableModule::correspondence() const {
+  return state->kept;
+}
+
+const llvm::Module &EditableModule::source() const {
+  return *state->source;
+}
+
+llvm::Error EditableModule::verify() {
+  return materializeAndVerify(*state->source);
+}
+
+std::string EditableModule::text() const {
+  std::string text;
+  llvm::raw_string_ostream(text) << *state->source;
+  return text;
+}
+
+std::string EditableModule::bitcode() const {
+  return writeBitcode(*state->source);
+}
+
+} // namespace lathe::llvm_io
