@@ -8,6 +8,7 @@ figure is lathe's over LLVM's.
 import argparse
 import statistics
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
@@ -19,7 +20,12 @@ from piglit_runs import LLC, Statistics, read_statistics
 from tinygrad_kernels import launch_of
 
 WORST = 10
-MEASURES = ["instructions", "estimated cycles"]
+MEASURES: dict[str, Callable[[Statistics], int]] = {
+    "instructions": lambda counts: counts["instructions"],
+    "without waits and hints":
+        lambda counts: counts["instructions"] - counts.get("wait or hint", 0),
+    "estimated cycles": lambda counts: counts["estimated cycles"],
+}
 
 # The name, lathe's counts and LLVM's.
 Pair = tuple[str, Statistics, Statistics]
@@ -60,7 +66,8 @@ def tinygrad_pairs(options: argparse.Namespace) -> list[Pair]:
 
 
 def report(source: str, pairs: list[Pair], measure: str) -> None:
-    rows = [(ours[measure] / theirs[measure], name, ours[measure], theirs[measure])
+    count = MEASURES[measure]
+    rows = [(count(ours) / count(theirs), name, count(ours), count(theirs))
             for name, ours, theirs in pairs]
     mean = statistics.geometric_mean(row[0] for row in rows)
     print(f"{source}, {measure}: {mean:.3f} as the geometric mean of {len(rows)}")

@@ -4,6 +4,7 @@
 #include "run/emulator/cross_lane.h"
 #include "run/emulator/wave.h"
 
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <cstring>
@@ -46,6 +47,8 @@ public:
   }
 
   Error runVector(uint64_t finishTime) {
+    if (row.format != Format::Ds)
+      scalarPart = registers.readScalar(instruction.sources[2]);
     if (row.has(flag::Atomic))
       update = findAtomicUpdate(row.name);
     if (row.has(flag::CrossLane))
@@ -72,7 +75,7 @@ private:
                          registers.row(operand, firstWord)[lane]);
   }
 
-  llvm::Expected<uint64_t> scratchAddress(uint64_t vectorPart, uint64_t scalarPart) const {
+  llvm::Expected<uint64_t> scratchAddress(uint64_t vectorPart) const {
     const bool hasVector = instruction.sources[0].isRegister();
     if (hasVector && instruction.sources[2].isRegister() &&
         vectorPart % 4 + (scalarPart + offset) % 4 >= 4)
@@ -96,9 +99,8 @@ private:
     const uint64_t vectorPart = laneValue(vector, lane, 0, vector.words);
     if (row.format == Format::Ds)
       return SharedAperture | llvm::Lo_32(vectorPart + offset);
-    const uint64_t scalarPart = registers.readScalar(instruction.sources[2]);
     if (row.format == Format::Scratch)
-      return scratchAddress(vectorPart, scalarPart);
+      return scratchAddress(vectorPart);
 
     const uint64_t address = vectorPart + scalarPart + offset;
     for (const uint64_t aperture : {SharedAperture, PrivateAperture}) {
@@ -136,18 +138,21 @@ private:
             .str());
   }
 
-  /// Compilers widen an aligned load to a word or to the next power of two, which cannot fault on a
-  /// GPU. What lies past the end is garbage.
+  /// Compilers widen an aligned load of three bytes to a word, and an aligned scalar load to a word
+  /// or to the next power of two. That cannot fault on a GPU.
+  unsigned fewestNeededBytes(unsigned bytes) const {
+    if (row.format == Format::Smem)
+      return bytes == 4 ? 1 : bytes / 2 + 1;
+    return bytes == 4 && row.has(flag::Load) ? 3 : bytes;
+  }
+
+  /// What a widened load finds past the end is garbage.
   Error load(uint64_t address, unsigned bytes, unsigned lane, void *data) const {
     if (const uint8_t *source = find(address, bytes, lane, Access::Read)) {
       std::memcpy(data, source, bytes);
       return Error::success();
     }
-    const bool isScalar = row.format == Format::Smem;
-    const unsigned fewest = isScalar && bytes == 4 ? 1
-                            : isScalar             ? bytes / 2 + 1
-                            : bytes == 4           ? 3
-                                                   : bytes;
+    const unsigned fewest = fewestNeededBytes(bytes);
     for (unsigned part = bytes - 1; part >= fewest && address % std::min(bytes, 16U) == 0; --part) {
       if (const uint8_t *source = find(address, part, lane, Access::Read)) {
         fillWithGarbage(data, bytes, address);
@@ -185,22 +190,32 @@ private:
     return Error::success();
   }
 
+  void placeNarrow(uint32_t value, unsigned bytes, unsigned lane) {
+    uint32_t &target = registers.row(instruction.results[0])[lane];
+    if (row.has(flag::SignExtends))
+      value = llvm::SignExtend32(value, 8 * bytes);
+    if (!row.has(flag::KeepsDestination))
+      target = value;
+    else if (row.has(flag::HighHalf))
+      target = value << 16 | (target & 0xffff);
+    else
+      target = (target & ~0xffffU) | (value & 0xffff);
+  }
+
   /// Fills the result's registers from `firstWord` on.
   Error loadLane(uint64_t address, unsigned bytes, unsigned lane, unsigned firstWord) {
-    Words words;
-    words[0] = 0;
-    if (Error error = load(address, bytes, lane, words.data()))
-      return error;
-    const Operand &result = instruction.results[0];
-    if (row.has(flag::SignExtends))
-      words[0] = llvm::SignExtend32(words[0], 8 * bytes);
-    if (row.has(flag::KeepsDestination)) {
-      const uint32_t old = registers.row(result)[lane];
-      words[0] = row.has(flag::HighHalf) ? words[0] << 16 | (old & 0xffff)
-                                         : (old & ~0xffffU) | (words[0] & 0xffff);
+    std::array<uint8_t, 16> widened;
+    const uint8_t *source = find(address, bytes, lane, Access::Read);
+    if (source == nullptr) {
+      if (Error error = load(address, bytes, lane, widened.data()))
+        return error;
+      source = widened.data();
     }
-    for (unsigned word = 0; 4 * word < bytes; ++word)
-      registers.row(result, firstWord + word)[lane] = words[word];
+    if (bytes < 4)
+      placeNarrow(bytes == 1 ? *source : llvm::support::endian::read16le(source), bytes, lane);
+    Row *rows = &registers.row(instruction.results[0], firstWord);
+    for (unsigned word = 0; word < bytes / 4; ++word)
+      rows[word][lane] = llvm::support::endian::read32le(source + 4 * word);
     return Error::success();
   }
 
@@ -264,6 +279,7 @@ private:
   Registers &registers;
   int64_t offset;
   Queue vectorQueue;
+  uint64_t scalarPart = 0;
   AtomicUpdate update = nullptr;
   bool reachedLds = false;
   bool reachedMemory = false;
