@@ -26,6 +26,7 @@ from piglit_runs import LLC, build, emulator, load_cases, run_case, select_pigli
 NOTHING = bytes.fromhex("0000b5bf")
 TRAP = bytes.fromhex("020090bf")
 
+CACHE_LINE = 64
 LOADS_OF_COUNTER = {
     "vmcnt": r"(global|scratch|flat)_(load|atomic.* glc)|image_(load|sample)",
     "lgkmcnt": r"s_load|ds_load|ds_\w+_rtn|flat_load",
@@ -53,6 +54,16 @@ class Site:
     def context(self) -> str:
         return "; ".join(line.text for line in self.lines[max(self.index - 3, 0):self.index + 5])
 
+    def block_before(self) -> list[Line]:
+        """The instructions before it, back to a branch, a branch's target or a join of lanes."""
+        targets = {line.branch_target for line in self.lines}
+        start = self.index
+        while start > 0 and self.lines[start].address not in targets:
+            if self.lines[start - 1].matches("s_c?branch|s_or_b32 exec"):
+                break
+            start -= 1
+        return self.lines[start:self.index]
+
     def neighbour(self, step: int, skipped: str) -> Line:
         """The nearest instruction before or after it that does not match `skipped`."""
         lines = self.lines[self.index::step][1:]
@@ -76,13 +87,13 @@ def registers_of(text: str) -> set[str]:
 
 
 def loads_in_block(site: Site) -> list[Line]:
-    """The loads that it waits for, as far back as the last branch or restoring of EXEC."""
+    """The loads of its own block that it waits for."""
     loads = []
     for counter, pattern in LOADS_OF_COUNTER.items():
         allowed = re.search(rf"{counter}\((\d+)\)", site.line.text)
         pending = []
-        for line in reversed(site.lines[:site.index] if allowed else []):
-            if line.matches(rf"s_waitcnt .*{counter}\(0\)|s_c?branch|s_or_b32 exec"):
+        for line in reversed(site.block_before() if allowed else []):
+            if line.matches(rf"s_waitcnt .*{counter}\(0\)"):
                 break
             pending += [line] if line.matches(pattern) else []
         loads += pending[int(allowed[1]) if allowed else 0:]
@@ -94,6 +105,10 @@ def reason_to_pass(site: Site, source: str) -> str:
     before = site.neighbour(-1, "s_waitcnt")
     after = site.neighbour(1, "s_waitcnt|s_delay_alu|s_clause")
     if site.line.matches("s_nop"):
+        following = site.neighbour(1, "s_nop").address
+        if following % CACHE_LINE == 0 and any(line.branch_target == following
+                                               for line in site.lines):
+            return "it aligns a loop"
         return "the source has it as inline assembly" if "s_nop" in source else UNEXPLAINED
     if site.index == 0 or after.matches("s_setpc"):
         return "the calling convention asks for it"
@@ -102,6 +117,8 @@ def reason_to_pass(site: Site, source: str) -> str:
     if after.matches(r"s_barrier|buffer_gl._inv|\w+_atomic"):
         return "it belongs to a fence that these cases can do without"
     loads = loads_in_block(site)
+    if loads and all(load.matches("flat_load") for load in loads) and "vmcnt" not in site.line.text:
+        return "no lane of the flat load goes to LDS"
     needed = [load for load in loads
               if registers_of(load.text.split(",")[0]) & registers_of(after.text)]
     if needed and all(load.matches("ds_load") for load in [*needed, after]):

@@ -12,6 +12,13 @@ class Line:
     text: str
     address: int
 
+    @property
+    def branch_target(self) -> int | None:
+        if not self.matches("s_c?branch"):
+            return None
+        words = (int(self.text.split()[1]) + 0x8000) % 0x10000 - 0x8000
+        return self.address + 4 + 4 * words
+
     def matches(self, pattern: str) -> bool:
         return re.match(pattern, self.text) is not None
 

@@ -18,6 +18,9 @@ LETTERS = {
 LARGEST_GROUP = 256
 # Fills an output buffer, so that a missing store of 0 shows.
 UNWRITTEN = b"\xcd"
+# These kernels copy eight elements from a buffer of seven, and never use the last. A runtime's
+# allocation has room for that, so both compilers get it here.
+OVERRUNS_ITS_INPUT = r"vload(_half)?3_(local|private)_offset"
 
 
 @dataclass(frozen=True)
@@ -189,9 +192,12 @@ def make_case(config: Section, test: Section) -> Case:
         return {int(words[0]): parse_argument(words[1:]) for words in lines}
 
     grid = sizes("global_size") or [1]
+    inputs = arguments("arg_in")
+    if re.fullmatch(OVERRUNS_ITS_INPUT, settings["kernel_name"]):
+        inputs[0].data += bytes(inputs[0].element.lane_bytes)
     return Case(settings.get("name", ""), settings["kernel_name"], grid,
                 sizes("local_size") or choose_group(grid), sizes("global_offset") or [0],
-                arguments("arg_in"), arguments("arg_out"))
+                inputs, arguments("arg_out"))
 
 
 def read_cases(path: Path) -> list[Case]:
