@@ -123,8 +123,9 @@ private:
   void splitInsert(ValueId id) {
     const ValueId whole = function.operand(id, 0);
     const ValueId member = function.operand(id, 1);
-    // A chain of insertions hands one list along.
-    Leaves result = function.hasOneUse(whole) ? std::move(leavesOf(whole)) : leavesOf(whole);
+    // A chain of insertions hands one list along. A phi needs its own again, to be filled.
+    const bool handsOn = function.hasOneUse(whole) && function.op(whole) != Op::Phi;
+    Leaves result = handsOn ? std::move(leavesOf(whole)) : leavesOf(whole);
     const auto place = result.begin() + shapeOf(function.type(id)).starts[function[id].detail];
     if (function.type(member).isAggregate())
       llvm::copy(leavesOf(member), place);
