@@ -3,6 +3,7 @@
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/select.h"
+#include "codegen/gcn/verify/verify.h"
 #include "codegen/lower/lower.h"
 #include "ir/failure.h"
 #include "opt/passes.h"
@@ -68,6 +69,17 @@ private:
     return body();
   }
 
+  llvm::Error verify(llvm::StringRef after, llvm::function_ref<llvm::Error()> check) {
+    if (!context.verify)
+      return llvm::Error::success();
+    llvm::Error error = stage("verify", check);
+    if (!error)
+      return error;
+    return failure::classify(std::move(error), failure::Internal,
+                             "internal error in function '" + kernel.name + "' after the pass '" +
+                                 after + "': ");
+  }
+
   llvm::Error lower() {
     pass("lower-inputs", [&] {
       markInvariantLoads(kernel);
@@ -115,11 +127,16 @@ private:
     gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
     if (context.level > 0)
       stage("schedule", [&] { gcn::schedule(*code, liveness, target, limits); });
+    const std::vector<gcn::Operand> unallocated =
+        context.verify ? code->operands : std::vector<gcn::Operand>();
     auto allocation = stage("allocate", [&] {
       return gcn::allocateRegisters(*code, std::move(liveness), target, limits);
     });
     if (!allocation)
       return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
+    if (llvm::Error error = verify(
+            "allocate", [&] { return gcn::verifyAllocation(*code, unallocated, *allocation); }))
+      return error;
     const uint32_t frameBytes = compiled.scratchBytes;
     if (llvm::Error error = countSpills(*allocation))
       return error;
@@ -136,7 +153,7 @@ private:
     if (context.level > 0 && isRdna3)
       stage("hints", [&] { gcn::insertHints(listing, true); });
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
-    return llvm::Error::success();
+    return verify("layout", [&] { return gcn::verifyOperands(listing, target, limits.vector); });
   }
 
   llvm::Error countSpills(const gcn::Allocation &allocation) {

@@ -181,9 +181,10 @@ private:
 
     for (const Type type : plan.types)
       variableBytes = std::max<unsigned>(variableBytes, llvm::alignTo(type.bytes(), 4));
+    kernel.variableBytes = variables * variableBytes;
     const unsigned items = kernel.groups * plan.groupSize;
     const unsigned sharedBytes = CounterBytes + items * AccessBytes;
-    const unsigned ownBytes = llvm::alignTo(3 * RegionBytes + variables * variableBytes, 16);
+    const unsigned ownBytes = llvm::alignTo(3 * RegionBytes + kernel.variableBytes, 16);
     kernel.outputBytes = sharedBytes + items * ownBytes;
     own = element(after(output, sharedBytes), globalId, ownBytes);
 

@@ -29,12 +29,13 @@ cl::opt<std::string> folder("save", cl::desc("Shrink a failure of each kind into
 cl::opt<bool> prints("print", cl::desc("Print the kernels and do not run them"), cl::cat(category));
 
 /// Each level, one of them with few registers and one with the compiler's own checks.
-std::vector<Build> buildsFor(uint64_t seed) {
+std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel) {
   const Omissions none;
   Choices choices(~seed, none);
   std::vector<Build> builds = {{.level = 0}, {.level = 2}, {.level = choices.among({0U, 2U, 2U})}};
   builds.back().scalarRegisters = choices.among({0, 16, 16, 21, 32});
-  builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40});
+  // Spilled scalars take lanes of vector registers.
+  builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40}) + kernel.variableBytes / 256;
   builds[choices.below(builds.size())].verifies = true;
   return builds;
 }
@@ -76,7 +77,7 @@ llvm::Expected<unsigned> runAll() {
   uint64_t seed = firstSeed;
   for (; seed - firstSeed < count && failures < maxFailures; ++seed) {
     const Kernel kernel = generateKernel(seed, *allowed, Omissions());
-    const std::vector<Build> builds = buildsFor(seed);
+    const std::vector<Build> builds = buildsFor(seed, kernel);
     if (prints) {
       llvm::outs() << asTest(kernel, gpu, builds.back());
       continue;

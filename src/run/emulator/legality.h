@@ -1,4 +1,4 @@
-// What can be encoded, but is wrong whatever the state of the wave.
+// The checks of isa/gcn/legality.h for all that one encoding holds.
 #pragma once
 
 #include "run/emulator/operation.h"

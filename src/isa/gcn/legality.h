@@ -1,0 +1,18 @@
+// What can be encoded, but is wrong whatever the state of the wave.
+#pragma once
+
+#include "isa/gcn/table.h"
+
+namespace lathe::isa::gcn {
+
+/// `vectorRegisters` is how many the kernel has.
+llvm::Error checkRange(const Operand &operand, unsigned vectorRegisters);
+
+/// Once this passes, each operand lies inside the register files.
+llvm::Error checkOperands(const Instruction &instruction, unsigned vectorRegisters);
+
+/// The same, and the limits on an instruction that is not half of a pair.
+llvm::Error checkLegality(const Instruction &instruction, const Target &target,
+                          unsigned vectorRegisters);
+
+} // namespace lathe::isa::gcn
