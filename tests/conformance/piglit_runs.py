@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from checking import Failed, run
+from checking import run
 from modules import Module, select_modules
 from peer import llc_code_object
 from piglit_cases import Argument, Case, read_cases
