@@ -96,7 +96,8 @@ private:
     compiled.usesDynamicLds = layout->usesDynamicLds;
     compiled.scratchBytes = layout->frameBytes;
     pass("lower-pointers", [&] { lowerPointers(function); });
-    pass("split-wide-integers", [&] {
+    if (context.level > 0) pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
+ pass("split-wide-integers", [&] {
       reduceWideOperations(function);
       splitWideIntegers(function);
     });

@@ -45,6 +45,9 @@ llvm::Expected<MemoryLayout> placeVariables(const ir::Module &module, ir::Defini
 /// Makes all addresses integers. An IntToPtr before each access keeps its address space.
 void lowerPointers(ir::Function &function);
 
+/// The offsets are those that a global access can hold; their number is a power of two.
+void shapeAddresses(ir::Function &function, int64_t leastOffset, int64_t greatestOffset);
+
 /// Whether an instruction's result or first operand is an integer of more than 64 bits.
 bool touchesWideInteger(const ir::Function &function, ir::ValueId id);
 

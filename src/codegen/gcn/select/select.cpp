@@ -10,6 +10,15 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
+/// If the hardware sets up only the first work-item id, masking the others off does nothing.
+bool masksAbsentIds(const ir::Function &function, const KernelInputs &inputs, ValueId id) {
+  if (function.op(id) != Op::And || inputs.lastWorkItemAxis != 0 ||
+      function.op(function.operand(id, 0)) != Op::PackedWorkItemIds)
+    return false;
+  const uint64_t mask = function.smallConstant(function.operand(id, 1)).value_or(0);
+  return ((llvm::PowerOf2Ceil(function.maxGroupSize[0]) - 1) & ~mask) == 0;
+}
+
 llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
   const Op op = selector.function.op(id);
   if (op == Op::Phi || has(op, ir::property::Terminator))
@@ -56,7 +65,8 @@ llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Defini
     memory.startBlock(position);
     for (const ValueId id : function.instructions(flow.steps[position].block)) {
       current = id;
-      if (llvm::Error cause = selectOne(selector, memory, id))
+      if (masksAbsentIds(function, inputs, id)) selector.define(id, selector.input(function.operand(id, 0)));
+ else if (llvm::Error cause = selectOne(selector, memory, id))
         return module.error(kernel, id, llvm::toString(std::move(cause)));
     }
     controlFlow.leave(position);
