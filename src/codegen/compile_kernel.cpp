@@ -1,6 +1,7 @@
 #include "codegen/compile_kernel.h"
 
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/select.h"
 #include "codegen/gcn/verify/verify.h"
@@ -58,6 +59,8 @@ private:
     context.run(name, kernel, body);
   }
 
+  bool isRdna3() const { return target.generation >= isa::Generation::Gfx11; }
+
   /// For the stages that leave the IR as it is.
   template <typename Stage> auto stage(llvm::StringRef name, const Stage &body) {
     const auto start = context.recordTime ? std::chrono::steady_clock::now()
@@ -96,14 +99,20 @@ private:
     compiled.usesDynamicLds = layout->usesDynamicLds;
     compiled.scratchBytes = layout->frameBytes;
     pass("lower-pointers", [&] { lowerPointers(function); });
-    if (context.level > 0) pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
- pass("split-wide-integers", [&] {
+    if (context.level > 0)
+      pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
+    pass("split-wide-integers", [&] {
       reduceWideOperations(function);
       splitWideIntegers(function);
     });
     pass("expand", [&] { opt::expand(function, context); });
     pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
     pass("dce", [&] { opt::removeDeadCode(function); });
+    if (context.level > 0 && isRdna3())
+      pass("pack-halves", [&] {
+        if (packHalves(function))
+          opt::removeDeadCode(function);
+      });
     pass("shape-control-flow", [&] {
       makeReducible(function);
       shapeControlFlow(function);
@@ -118,13 +127,17 @@ private:
   llvm::Error generate() {
     WaveFlow flow;
     pass("wave-flow", [&] { flow = planWaveFlow(function); });
+    gcn::RegisterLimits limits = registerLimits(kernel, target);
     auto code = stage("select", [&] {
       return gcn::selectInstructions(module, kernel, flow, context, compiled.inputs);
     });
     if (!code)
       return code.takeError();
+    if (llvm::any_of(flow.steps, [](const Step &step) { return step.join == Join::Marked; }))
+      code->markRegister = isa::gcn::reg::FirstVector + --limits.vector;
     stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
-    const gcn::RegisterLimits limits = registerLimits(kernel, target);
+    if (context.level > 0 && isRdna3())
+      stage("half-loads", [&] { gcn::joinHalfLoads(*code); });
     gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
     if (context.level > 0)
       stage("schedule", [&] { gcn::schedule(*code, liveness, target, limits); });
@@ -147,11 +160,11 @@ private:
     stage("branches", [&] { gcn::simplifyBranches(listing); });
     stage("shorten", [&] { gcn::shorten(listing); });
     stage("waits", [&] { gcn::insertWaits(listing); });
-    const bool isRdna3 = target.generation >= isa::Generation::Gfx11;
-    if (context.level > 0 && isRdna3 && target.waveSize == 32)
+
+    if (context.level > 0 && isRdna3() && target.waveSize == 32)
       stage("dual-issue", [&] { gcn::pairInstructions(listing); });
     stage("hazards", [&] { gcn::avoidHazards(listing, target); });
-    if (context.level > 0 && isRdna3)
+    if (context.level > 0 && isRdna3())
       stage("hints", [&] { gcn::insertHints(listing, true); });
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
     return verify("layout", [&] { return gcn::verifyOperands(listing, target, limits.vector); });

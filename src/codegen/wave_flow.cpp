@@ -12,6 +12,9 @@ using namespace ir;
 using analysis::LoopForest;
 using analysis::LoopId;
 
+/// With more joins open than this, further ones get no mask of their own.
+constexpr size_t MaxOpenMasks = 48;
+
 void orderSteps(const Function &function, const LoopForest &loops, WaveFlow &flow) {
   std::vector<BlockId> order = loops.blockOrder().vec();
   // An endless loop does not lead to the return, which must be last all the same.
@@ -33,7 +36,8 @@ class JoinPlanner {
 public:
   JoinPlanner(const Function &function, const LoopForest &loops, WaveFlow &flow)
       : function(function), loops(loops), flow(flow), dominator(flow.steps.size(), None),
-        pendingBeforeBranch(flow.steps.size(), None), loopExits(flow.steps.size()) {}
+        lastSource(flow.steps.size(), None), pendingBeforeBranch(flow.steps.size(), None),
+        loopExits(flow.steps.size()) {}
 
   void run() {
     findLoopExits();
@@ -46,6 +50,7 @@ public:
       pendingBeforeBranch[position] = nearestPending();
       planBranch(position);
     }
+    limitOpenMasks();
   }
 
 private:
@@ -81,7 +86,10 @@ private:
     if (to <= from)
       return;
     uint32_t &common = dominator[to];
+    const uint32_t previous = std::exchange(lastSource[to], from);
     while (common != None && common != from) {
+      if (from == previous)
+        return;
       uint32_t &later = common > from ? common : from;
       later = dominator[later];
     }
@@ -107,6 +115,24 @@ private:
     }
   }
 
+  /// A mask is open from its block to its join. The shortest keep theirs.
+  void limitOpenMasks() {
+    std::vector<std::pair<uint32_t, uint32_t>> masks;
+    for (const auto [position, step] : llvm::enumerate(flow.steps))
+      if (step.join != Join::No)
+        masks.emplace_back(step.maskBlock, position);
+    if (masks.size() <= MaxOpenMasks)
+      return;
+    llvm::sort(masks);
+    std::set<uint32_t> open;
+    for (const auto &[start, join] : masks) {
+      open.erase(open.begin(), open.upper_bound(start));
+      open.insert(join);
+      if (open.size() > MaxOpenMasks)
+        flow.steps[open.extract(std::prev(open.end())).value()].join = Join::Marked;
+    }
+  }
+
   void planBranch(uint32_t position) {
     Step &step = flow.steps[position];
     for (const auto [index, edge] : llvm::enumerate(function.block(step.block).successors)) {
@@ -128,6 +154,8 @@ private:
   WaveFlow &flow;
   /// The last block whose end the wave surely ran before it got here.
   std::vector<uint32_t> dominator;
+  /// Where the latest edge to the block came from.
+  std::vector<uint32_t> lastSource;
   std::vector<uint32_t> pendingBeforeBranch;
   /// By header, the targets of the waiting edges that leave its loop and no outer one.
   std::vector<llvm::SmallVector<uint32_t, 1>> loopExits;

@@ -22,6 +22,9 @@ enum class Join : uint8_t {
   Restore,
   /// Each waiting edge adds its lanes to a mask that starts empty in Step::maskBlock.
   Collect,
+  /// Each waiting edge writes the block's number to a vector register. That is slower, but one
+  /// register serves any number of joins.
+  Marked,
 };
 
 /// A block, by its position in the order. The other block numbers in it are positions too.

@@ -155,7 +155,7 @@ private:
 
   /// How many of `members` make one access. The hardware moves 1, 2 or whole words of 4 bytes.
   size_t lengthOfRun(llvm::ArrayRef<Member> members, uint64_t alignment, unsigned space) const {
-    const bool needsAlignment = space != space::Global;
+    const bool needsAlignment = space != space::Global && space != space::Local;
     size_t best = 1;
     uint64_t bytes = members[0].location.bytes;
     for (size_t count = 1;

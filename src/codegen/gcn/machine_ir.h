@@ -72,6 +72,11 @@ enum class Pseudo : uint8_t {
   Spill,
   /// Adds the lanes of the second source to the first, in place. Only a join's mask changes so.
   AddLanes,
+  /// Writes the first source, a block's number, to Function::markRegister in the lanes of the
+  /// second.
+  MarkLanes,
+  /// Activates the lanes that were marked with the source. The result is exec.
+  ResumeMarked,
   /// The address of the global whose index is the source.
   DataAddress,
   /// No code; it only keeps the accesses before and after it apart.
@@ -135,6 +140,9 @@ struct Function {
   std::vector<Operand> operands;
   /// Indexed by unit.
   std::vector<Tuple> tuples;
+
+  /// A vector register that is set aside if any join is a Join::Marked.
+  uint32_t markRegister = None;
 
   Operand newTuple(Bank bank, unsigned words);
   Instruction make(Pseudo pseudo, llvm::ArrayRef<Operand> results, llvm::ArrayRef<Operand> sources);

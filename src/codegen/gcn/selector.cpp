@@ -71,6 +71,19 @@ Input Selector::withFoldedModifiers(Input source, unsigned bits, bool takesAbsol
   return source;
 }
 
+/// Reads a 16-bit value from the high half of the vector register that it was shifted out of.
+Input Selector::withFoldedShift(Input source) const {
+  ValueId value = source.value;
+  for (const Op cast : {Op::Bitcast, Op::Trunc})
+    if (value != None && function.op(value) == cast)
+      value = function.operand(value, 0);
+  if (value == None || function.op(value) != Op::LShr || function.type(value) != ir::I32 ||
+      function.smallConstant(function.operand(value, 1)) != 16U || !operand(value, 0).isVector())
+    return source;
+  source.operand.id = operand(value, 0).id;
+  return highHalf(source);
+}
+
 Results Selector::emit(Opcode opcode, llvm::ArrayRef<Input> sources, Modifiers modifiers) {
   const isa::gcn::OpcodeInfo &row = info(opcode);
   if (!row.isVectorAlu() || row.format == isa::gcn::Format::Vop3p)
@@ -78,9 +91,12 @@ Results Selector::emit(Opcode opcode, llvm::ArrayRef<Input> sources, Modifiers m
   // A second result takes the place of the encoding's abs field.
   const bool takesAbsolute = row.resultCount() == 1;
   llvm::SmallVector<Input, 4> folded(sources);
-  for (unsigned index = 0; index < folded.size(); ++index)
+  for (unsigned index = 0; index < folded.size(); ++index) {
     if (row.takesSignModifiers(index))
       folded[index] = withFoldedModifiers(folded[index], bitsOf(row.sources[index]), takesAbsolute);
+    if (isHalfRegister(row.sources[index]) && target.generation >= isa::Generation::Gfx11)
+      folded[index] = withFoldedShift(folded[index]);
+  }
   return emitter.emit(opcode, folded, modifiers);
 }
 

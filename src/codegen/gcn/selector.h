@@ -74,6 +74,7 @@ public:
   }
 
 private:
+  Input withFoldedShift(Input source) const;
   Input withFoldedModifiers(Input source, unsigned bits, bool takesAbsolute) const;
 
   const std::vector<bool> &divergent;

@@ -57,6 +57,9 @@ void reduceWideOperations(ir::Function &function);
 /// Leaves no integer wider than 64 bits.
 void splitWideIntegers(ir::Function &function);
 
+/// Makes operations on two 16-bit lanes, and leaves those that they replace unused.
+bool packHalves(ir::Function &function);
+
 /// Gives each cycle a single entry.
 void makeReducible(ir::Function &function);
 

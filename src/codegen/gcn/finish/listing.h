@@ -15,6 +15,8 @@ struct Line {
   bool isLabel = false;
   /// It issues together with the next line.
   bool startsPair = false;
+  /// It loads half a register, after a load of the same kind filled the other half.
+  bool fillsHalf = false;
 
   bool is(isa::gcn::Opcode opcode) const { return !isLabel && instruction.opcode == opcode; }
   const isa::gcn::OpcodeInfo &row() const { return info(instruction.opcode); }

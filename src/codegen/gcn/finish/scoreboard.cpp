@@ -39,7 +39,7 @@ void Scoreboard::require(Waits &waits, unsigned reg) const {
   }
 }
 
-Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction) const {
+Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction, bool fillsHalf) const {
   Waits waits = NoWaits;
   const auto isIdle = [&](Counter counter) {
     return queues[counter].issued == queues[counter].completed;
@@ -47,10 +47,14 @@ Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction) const {
   if (llvm::all_of(LoadCounters, isIdle))
     return waits;
   const auto touch = [&](unsigned reg) { require(waits, reg); };
-  forEachRegister(instruction.sources, touch);
   forEachRegister(instruction.results, touch);
-  // A vector store could overtake a scalar load of the same bytes.
+  // Loads of one kind write their registers in order.
+  if (fillsHalf)
+    waits[info(instruction.opcode).format == Format::Ds ? LdsAndScalar : VectorLoads] = None;
+  forEachRegister(instruction.sources, touch);
   const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+
+  // A vector store could overtake a scalar load of the same bytes.
   if (row.isVectorMemory() && row.format != Format::Scratch &&
       row.has(isa::gcn::flag::Store | isa::gcn::flag::Atomic) &&
       queues[LdsAndScalar].lastUnordered > queues[LdsAndScalar].completed)

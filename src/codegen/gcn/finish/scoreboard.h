@@ -34,7 +34,7 @@ struct InFlight {
 class Scoreboard {
 public:
   /// What must be waited for before `instruction` may touch its registers.
-  Waits waitsFor(const isa::gcn::Instruction &instruction) const;
+  Waits waitsFor(const isa::gcn::Instruction &instruction, bool fillsHalf) const;
   /// What it takes to have no register still being loaded.
   Waits waitsForAllLoads() const;
   /// Notes a wait, and returns the part of it that is not met already.

@@ -11,6 +11,10 @@ using isa::gcn::WaitCounts;
 /// From then on, loops wait for their loads before they repeat, which bounds the time.
 constexpr unsigned MaxFreeSweeps = 4;
 
+/// A wait also covers this many following instructions, since loads that issued together arrive
+/// nearly together.
+constexpr unsigned Lookahead = 12;
+
 Waits strictest(Waits left, const Waits &right) {
   for (auto [count, other] : llvm::zip(left, right))
     count = std::min(count, other);
@@ -50,8 +54,7 @@ private:
   }
 
   void wait(uint32_t before, const Waits &wanted) {
-    if (wanted == NoWaits)
-      return;
+
     const Waits needed = scoreboard.wait(wanted);
     if (needed[VectorLoads] != None || needed[LdsAndScalar] != None) {
       const WaitCounts counts{
@@ -70,8 +73,21 @@ private:
     if (line.isBranch())
       return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0} : NoWaits;
     // Programs count on a barrier to show their stores, also without a fence.
- if (line.is(Opcode::s_barrier)) return {None, 0, 0};
-    return scoreboard.waitsFor(line.instruction);
+    if (line.is(Opcode::s_barrier))
+      return {None, 0, 0};
+    return scoreboard.waitsFor(line.instruction, line.fillsHalf);
+  }
+
+  Waits withFollowing(Waits wanted, uint32_t index) const {
+    for (const Line &line : llvm::ArrayRef(listing.lines).drop_front(index).take_front(Lookahead)) {
+      if (line.isLabel || !(line.row().isVectorAlu() || line.row().isScalarAlu()))
+        break;
+      const Waits later = scoreboard.waitsFor(line.instruction, false);
+      for (auto [count, other] : llvm::zip(wanted, later))
+        if (count != None && other < count && count - other <= Lookahead)
+          count = other;
+    }
+    return wanted;
   }
 
   /// Returns whether another sweep is needed.
@@ -86,7 +102,8 @@ private:
       Waits wanted = waitsOfLine(line, drainsLoops);
       for (; own != ownWaits.end() && own->first == index; ++own)
         wanted = strictest(wanted, own->second);
-      wait(index, wanted);
+      if (wanted != NoWaits)
+        wait(index, withFollowing(wanted, index));
       if (line.isLabel || line.isBranch()) {
         const bool changed = atLabel[line.reference].merge(scoreboard.save());
         again |= changed && isPassed[line.reference];

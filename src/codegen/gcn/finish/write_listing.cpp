@@ -1,5 +1,6 @@
 #include "codegen/gcn/finish/copies.h"
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/select/emitter.h"
 
@@ -22,6 +23,8 @@ public:
 
   void run() {
     listing.labelCount = code.blocks.size();
+    if (code.markRegister != None)
+      mark(Operand::constant(0), allLanes());
     for (const auto [index, block] : llvm::enumerate(code.blocks)) {
       listing.addLabel(index);
       for (const Instruction &instruction : block.instructions)
@@ -62,6 +65,10 @@ private:
       return copier.copy(sources[1], placed(sources[0]));
     case Pseudo::AddLanes:
       return addLanes(placed(sources[0]), placed(sources[1]));
+    case Pseudo::MarkLanes:
+      return mark(sources[0], placed(sources[1]));
+    case Pseudo::ResumeMarked:
+      return resumeMarked(block, sources[0]);
     case Pseudo::DataAddress:
       return dataAddress(placed(code.results(instruction)[0]).id, sources[0].value);
     case Pseudo::SkipIfEmpty:
@@ -79,6 +86,8 @@ private:
     for (const auto [to, from] : llvm::zip(real.sources, code.sources(instruction)))
       if (from.bank != Bank::Scc)
         to = encodable(placed(from));
+    if (fillsHalf(instruction))
+      real.sources.back() = {};
     const bool readsVcc =
         real.opcode == Opcode::v_div_fmas_f32 || real.opcode == Opcode::v_div_fmas_f64;
     if (readsVcc && real.sources[3].reg != reg::Vcc) {
@@ -86,7 +95,7 @@ private:
               placed(code.sources(instruction)[3]));
       real.sources[3].reg = reg::Vcc;
     }
-    listing.lines.push_back({real});
+    listing.lines.push_back({.instruction = real, .fillsHalf = fillsHalf(instruction)});
   }
 
   void compose(unsigned first, std::span<const Operand> sources) {
@@ -102,6 +111,27 @@ private:
     copier.copy(holder, mask);
     onMasks(Opcode::s_or_b32, holder, holder, lanes);
     copier.copy(mask, holder);
+  }
+
+  Operand allLanes() const {
+    return Operand::constant(llvm::maskTrailingOnes<uint64_t>(target.waveSize));
+  }
+
+  void mark(const Operand &block, const Operand &lanes) {
+    onMasks(Opcode::s_mov_b32, spareMask, exec);
+    onMasks(Opcode::s_mov_b32, exec, lanes);
+    copier.copy(Operand::physical(code.markRegister), block);
+    onMasks(Opcode::s_mov_b32, exec, spareMask);
+  }
+
+  void resumeMarked(const Block &block, const Operand &number) {
+    const Operand marks = Operand::physical(code.markRegister);
+    const Operand vcc = Operand::physical(reg::Vcc, exec.words);
+    onMasks(Opcode::s_mov_b32, spareMask, block.keepsArrivingLanes ? exec : Operand::constant(0));
+    onMasks(Opcode::s_mov_b32, exec, allLanes());
+    listing.add(Opcode::v_cmp_eq_u32, {encodable(vcc)}, {encodable(number), encodable(marks)});
+    onMasks(Opcode::s_or_b32, exec, spareMask, vcc);
+    copier.copy(marks, Operand::constant(0));
   }
 
   void dataAddress(unsigned first, uint32_t global) {

@@ -1,5 +1,6 @@
 // Assigns registers in one sweep. In SSA form, of two values that are live together one is live
 // where the other is defined, so a register that is free at a definition is free for good.
+#include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/registers/registers.h"
 #include "codegen/gcn/registers/webs.h"
@@ -177,6 +178,8 @@ private:
     const auto sources = code.sources(instruction);
     if (instruction.pseudo == Pseudo::Input)
       return sources[0].id;
+    if (fillsHalf(instruction))
+      return registers[sources.back().id];
     const bool copies = instruction.pseudo == Pseudo::Compose;
     if (const uint32_t wish = wishOfWeb(result);
         fits(result, wish, copies ? sources : std::span<const Operand>()))

@@ -1,5 +1,6 @@
 #include "codegen/gcn/registers/webs.h"
 
+#include "codegen/gcn/half_loads.h"
 #include "isa/gcn/table.h"
 
 namespace lathe::codegen::gcn {
@@ -21,6 +22,8 @@ Webs::Webs(const Function &code, const Liveness &liveness) : code(code) {
       if (instruction.pseudo == Pseudo::Compose)
         for (unsigned word = 0; word < sources.size(); ++word)
           join(sources[word], code.results(instruction)[0].id + word);
+      else if (fillsHalf(instruction))
+        join(sources.back(), code.results(instruction)[0].id);
       else if (instruction.pseudo == Pseudo::No &&
                info(instruction.opcode).has(isa::gcn::flag::Matrix))
         join(sources[2], code.results(instruction)[0].id);

@@ -137,7 +137,8 @@ private:
     clock += region[node].pseudo == Pseudo::No ? 1 : 0;
     for (const Region::Dependence &dependent : dependents[node]) {
       Node &next = nodes[dependent.node];
-      if (dependent.isData)
+      // Two loads fill the halves of a register in order, without a wait between.
+      if (dependent.isData && !region.fillsHalfOf(dependent.node, node))
         next.readyTime = std::max(next.readyTime, finish);
       if (--next.waitingFor == 0)
         release(dependent.node);

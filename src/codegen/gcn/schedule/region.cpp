@@ -1,5 +1,6 @@
 #include "codegen/gcn/schedule/region.h"
 
+#include "codegen/gcn/half_loads.h"
 #include "isa/gcn/table.h"
 
 namespace lathe::codegen::gcn {
@@ -108,6 +109,11 @@ bool Region::staysInPlace(uint32_t node) const {
   const Instruction &instruction = instructions[node];
   return instruction.pseudo == Pseudo::Branch ||
          (instruction.sourceCount == 1 && isExec(code.sources(instruction)[0]));
+}
+
+bool Region::fillsHalfOf(uint32_t load, uint32_t earlier) const {
+  return fillsHalf(instructions[load]) &&
+         code.sources(instructions[load]).back().samePlace(code.results(instructions[earlier])[0]);
 }
 
 void Region::findDependences() {

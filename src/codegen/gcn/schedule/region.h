@@ -34,6 +34,9 @@ public:
   /// The branch is last, and a copy of exec is best next to it.
   bool staysInPlace(uint32_t node) const;
 
+  /// Whether `load` fills the other half of the result of `earlier`.
+  bool fillsHalfOf(uint32_t load, uint32_t earlier) const;
+
   /// Starts counting uses again, and returns what is live before the first node.
   Pressure restart();
   /// How running `node` now would change what is live.

@@ -16,9 +16,9 @@ ControlFlowSelector::ControlFlowSelector(Selector &selector, const WaveFlow &flo
       block.successors.push_back({flow.position[edge.block], edge.index, step.waits[index]});
     block.skipAtEntry = step.skipAtEntry;
     block.skipAtEnd = step.skipAtEnd;
-    block.keepsArrivingLanes = step.join == Join::Collect && step.hasDirectEdge;
+    block.keepsArrivingLanes = step.join >= Join::Collect && step.hasDirectEdge;
     block.loopEnd = step.loopEnd;
-    if (step.join != Join::No)
+    if (step.join == Join::Restore || step.join == Join::Collect)
       joinsPrepared[step.maskBlock].push_back(position);
   }
 }
@@ -28,7 +28,9 @@ void ControlFlowSelector::enter(uint32_t position) {
   if (step.join == Join::No)
     return;
   const Operand exec = emitter.exec();
-  if (emitter.code.blocks[position].keepsArrivingLanes)
+  if (step.join == Join::Marked)
+    emitter.append(Pseudo::ResumeMarked, exec, Operand::constant(position)).isPinned = true;
+  else if (emitter.code.blocks[position].keepsArrivingLanes)
     emitter.append(forMasks(Opcode::s_or_b32, selector.target), exec, {exec, masks[position]})
         .isPinned = true;
   else
@@ -93,6 +95,10 @@ Operand ControlFlowSelector::lanesOfEdge(const Operand &condition, unsigned inde
 
 void ControlFlowSelector::addWaitingLanes(uint32_t position, const Operand &condition) {
   for (const auto [index, edge] : llvm::enumerate(emitter.code.blocks[position].successors)) {
+    if (edge.waits && flow.steps[edge.block].join == Join::Marked) {
+      const Operand lanes = lanesOfEdge(condition, index);
+      emitter.append(Pseudo::MarkLanes, {}, {Operand::constant(edge.block), lanes}).isPinned = true;
+    }
     if (!edge.waits || flow.steps[edge.block].join != Join::Collect)
       continue;
     Operand &mask = masks[edge.block];

@@ -3,6 +3,7 @@
 #include "codegen/gcn/select/control_flow.h"
 #include "codegen/gcn/select/intrinsics.h"
 #include "codegen/gcn/select/memory.h"
+#include "codegen/gcn/select/packed.h"
 
 namespace lathe::codegen::gcn {
 namespace {
@@ -23,6 +24,10 @@ llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
   const Op op = selector.function.op(id);
   if (op == Op::Phi || has(op, ir::property::Terminator))
     return llvm::Error::success();
+  if (op != Op::PerLane && isPacked(selector.function.type(id))) {
+    selectPacked(selector, id);
+    return llvm::Error::success();
+  }
   if ((op == Op::ZExt || op == Op::SExt) && memory.selectExtension(id))
     return llvm::Error::success();
   if (has(op, ir::property::Lanewise) && selectByRule(selector, id))
@@ -65,8 +70,9 @@ llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Defini
     memory.startBlock(position);
     for (const ValueId id : function.instructions(flow.steps[position].block)) {
       current = id;
-      if (masksAbsentIds(function, inputs, id)) selector.define(id, selector.input(function.operand(id, 0)));
- else if (llvm::Error cause = selectOne(selector, memory, id))
+      if (masksAbsentIds(function, inputs, id))
+        selector.define(id, selector.input(function.operand(id, 0)));
+      else if (llvm::Error cause = selectOne(selector, memory, id))
         return module.error(kernel, id, llvm::toString(std::move(cause)));
     }
     controlFlow.leave(position);
