@@ -1,12 +1,15 @@
 """Compiles with LLVM's tools. The results are kept in a folder, since llc is slow."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from checking import run
 from llvm_api import Llvm
+
+CORPUS_CPU = "gfx1100"
 
 
 def cached(source: Path, suffix: str, cache: Path, make: Callable[[], bytes]) -> Path:
@@ -24,9 +27,16 @@ def link(relocatable: Path) -> bytes:
     return run("ld.lld-22", "-shared", relocatable, "-o", "-")
 
 
+def for_any_gpu(path: Path) -> bytes:
+    """The IR without the attributes that name its GPU, which would override llc's -mcpu."""
+    return re.sub(rb' "target-(cpu|features)"="[^"]*"', b"", run("llvm-dis-22", path, "-o", "-"))
+
+
 def llc_object(path: Path, cpu: str, cache: Path) -> Path:
-    command = ["llc-22", f"-mcpu={cpu}", "-filetype=obj", "-o", "-"]
-    return cached(path, f"-{cpu}.o", cache, lambda: run(*command, path))
+    def compile_module() -> bytes:
+        ir = path.read_bytes() if cpu == CORPUS_CPU else for_any_gpu(path)
+        return run("llc-22", f"-mcpu={cpu}", "-filetype=obj", "-o", "-", stdin=ir)
+    return cached(path, f"-{cpu}.o", cache, compile_module)
 
 
 def llc_code_object(path: Path, cpu: str, cache: Path) -> Path:
