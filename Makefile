@@ -20,7 +20,7 @@ PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
-.PHONY: proofs corpus conformance piglit tinygrad gpu-test thread-check bench scaling
+.PHONY: proofs corpus conformance piglit piglit-r600 tinygrad gpu-test thread-check bench scaling
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -71,6 +71,13 @@ $(BUILD)/piglit-corpus/manifest.tsv: | packages
 
 piglit: all $(PIGLIT_CORPUS)/manifest.tsv
 	$(PYTHON) tests/conformance/piglit.py --corpus $(PIGLIT_CORPUS)
+
+$(BUILD)/r600-corpus/manifest.tsv: | packages
+	tools/install-packages --refresh
+	$(PYTHON) tools/make_corpus.py --cpu cypress --source piglit $(@D)
+
+piglit-r600: all $(BUILD)/r600-corpus/manifest.tsv
+	$(PYTHON) tests/conformance/piglit_r600.py --corpus $(BUILD)/r600-corpus
 
 tinygrad: all
 	$(PYTHON) tests/conformance/tinygrad_kernels.py

@@ -27,9 +27,12 @@ llvm::Error CompileFlags::readTarget(const ArgList &flags) {
   options.features = llvm::join(flags.getAllArgValues(OPT_mattr), ",");
   options.read.triple = flags.getLastArgValue(OPT_mtriple);
   if (const Arg *architecture = flags.getLastArg(OPT_march)) {
-    if (!architecture->containsValue("amdgcn"))
-      return flagError(*architecture, "the only architecture is amdgcn");
-    options.defaultCpu = "tahiti";
+    const bool isR600 = architecture->containsValue("r600");
+    if (!isR600 && !architecture->containsValue("amdgcn"))
+      return flagError(*architecture, "the architectures are amdgcn and r600");
+    options.defaultCpu = isR600 ? "cypress" : "tahiti";
+    if (isR600 && options.read.triple.empty())
+      options.read.triple = "r600--";
   }
   if (const Arg *version = flags.getLastArg(OPT_code_object_version))
     if (!version->containsValue("5") && !version->containsValue("6"))

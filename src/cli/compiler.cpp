@@ -34,9 +34,13 @@ llvm::Expected<driver::Output> Compiler::compile(llvm::MemoryBufferRef source,
   return output;
 }
 
-llvm::Expected<llvm_io::Input> Compiler::read(llvm::MemoryBufferRef source) const {
+llvm::Expected<llvm_io::Input> Compiler::read(llvm::MemoryBufferRef source,
+                                              llvm::StringRef triple) const {
   const ReaderGuard guard(describeFiles(source));
-  return llvm_io::readModule(source, options().read);
+  llvm_io::ReadOptions chosen = options().read;
+  if (!triple.empty())
+    chosen.triple = triple;
+  return llvm_io::readModule(source, chosen);
 }
 
 } // namespace lathe::cli

@@ -17,7 +17,8 @@ public:
                                          unsigned threads = 1) const;
 
   /// Reads and links, but does not optimize.
-  llvm::Expected<llvm_io::Input> read(llvm::MemoryBufferRef source) const;
+  llvm::Expected<llvm_io::Input> read(llvm::MemoryBufferRef source,
+                                      llvm::StringRef triple = "") const;
 
 private:
   Compiler(const llvm::opt::ArgList &flags, CompileFlags settings)

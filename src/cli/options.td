@@ -24,7 +24,7 @@ def : Flag<["-"], "h">, Alias<help>;
 
 let Visibility = [CompileCommand, RunCommand, LibraryCall] in {
 defm mcpu : LlcValued<"mcpu", "CPU", "The GPU, such as gfx1100; by default the IR's">;
-defm march : LlcValued<"march", "ARCH", "The architecture: amdgcn">;
+defm march : LlcValued<"march", "ARCH", "The architecture: amdgcn or r600">;
 defm mattr : LlcValued<"mattr", "LIST", "Turn features on or off, as in +cumode">;
 defm link : Valued<"link", "FILE", "Take what the input only declares from this library">;
 defm code_object_version : Valued<"amdhsa-code-object-version", "N",

@@ -2,7 +2,9 @@
 #include "cli/commands.h"
 #include "cli/comparison.h"
 #include "cli/compiler.h"
+#include "driver/r600.h"
 #include "run/emulator.h"
+#include "run/r600/emulator.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -71,6 +73,8 @@ private:
       if (auto error = compiler.compile(input, object::FileType::CodeObject).moveInto(compiled))
         return error;
     const StringRef file = isElf(input) ? input.getBuffer() : compiled.file;
+    if (run::r600::isObject(file))
+      return emulateR600(file);
     auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(file), workload.memory);
     if (!object)
       return inFile(input, object.takeError());
@@ -88,11 +92,40 @@ private:
     return statistics;
   }
 
+  llvm::Expected<run::Statistics> emulateR600(StringRef file) {
+    isR600 = true;
+    auto object = run::r600::loadObject(file, workload.memory);
+    if (!object)
+      return inFile(input, object.takeError());
+    std::vector<StringRef> names;
+    names.reserve(object->kernels.size());
+    for (const run::r600::Kernel &loaded : object->kernels)
+      names.emplace_back(loaded.name);
+    if (llvm::Error error = chooseKernel(names))
+      return inFile(input, std::move(error));
+    auto statistics = run::r600::emulate(*object, kernel, workload.launch, workload.memory);
+    if (!statistics)
+      return inFile(input, statistics.takeError());
+    return statistics;
+  }
+
+  /// The interpreter's pointers have 64 bits, so it reads IR for cypress as if it were for GCN.
+  llvm::Expected<llvm_io::Input> readToInterpret(llvm::MemoryBufferRef source) {
+    llvm::Expected<llvm_io::Input> imported = compiler.read(source);
+    if (imported && imported->isR600) {
+      isR600 = true;
+      imported = compiler.read(source, "amdgcn-amd-amdhsa");
+    }
+    if (imported && isR600)
+      driver::useR600FloatMode(imported->module);
+    return imported;
+  }
+
   llvm::Expected<run::Interpretation> interpret(llvm::MemoryBufferRef source, run::Memory &memory) {
     if (isElf(source))
       return inFile(source, llvm::createStringError("the interpreter needs IR, not a code object; "
                                                     "--check=IR compares one with the other"));
-    llvm::Expected<llvm_io::Input> imported = compiler.read(source);
+    llvm::Expected<llvm_io::Input> imported = readToInterpret(source);
     if (!imported)
       return imported.takeError();
     std::vector<StringRef> names;
@@ -174,6 +207,7 @@ private:
   llvm::MemoryBufferRef input;
   std::string kernel;
   unsigned waveSize = 32;
+  bool isR600 = false;
 };
 
 } // namespace

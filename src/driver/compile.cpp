@@ -2,8 +2,10 @@
 #include "driver/compile.h"
 
 #include "codegen/compile_kernel.h"
+#include "driver/r600.h"
 #include "driver/stages.h"
 #include "ir/failure.h"
+#include "isa/r600/program.h"
 #include "object/image.h"
 #include "opt/parallel.h"
 #include "opt/passes.h"
@@ -59,6 +61,13 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   llvm::Expected<isa::Target> target = chooseTarget(input, options);
   if (!target)
     return target.takeError();
+  if (input.isR600 != isa::r600::isR600(*target))
+    return failure::make(failure::BadInput,
+                         input.isR600
+                             ? "the r600 triple needs -mcpu=cypress, not " + target->name.str()
+                             : "cypress needs the r600 triple: pass -march=r600");
+  if (input.isR600)
+    useR600FloatMode(module);
   if (options.codeObjectVersion != 0)
     module.codeObjectVersion = options.codeObjectVersion;
   opt::PassContext context = options.passes;
@@ -74,6 +83,13 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   if (!fault.empty())
     return failure::make(failure::Internal, fault);
 
+  if (input.isR600) {
+    llvm::Expected<Output> output = generateForR600(module, context, threads, options.fileType);
+    if (fault.empty())
+      return output;
+    llvm::consumeError(output.takeError());
+    return failure::make(failure::Internal, fault);
+  }
   auto kernels = compileKernels(module, context, threads);
   if (!fault.empty()) {
     llvm::consumeError(kernels.takeError());
@@ -89,8 +105,10 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
 } // namespace
 
 llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options) {
-  auto input =
-      timed(options.passes, "read", [&] { return llvm_io::readModule(source, options.read); });
+  llvm_io::ReadOptions read = options.read;
+  if (read.triple.empty() && options.cpu == "cypress")
+    read.triple = "r600--";
+  auto input = timed(options.passes, "read", [&] { return llvm_io::readModule(source, read); });
   if (options.afterReading)
     options.afterReading();
   if (!input)

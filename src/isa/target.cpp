@@ -27,6 +27,14 @@ constexpr Target Targets[] = {
      .features = featureBits(Feature::UnalignedAccess, Feature::PackedWorkItemIds,
                              Feature::Vop3Literal, Feature::TransUseHazard,
                              Feature::MadIntraForwardingBug, Feature::UserSgprInitBug)},
+    // It has a back end of its own, in which a vector register has four words.
+    {.name = "cypress",
+     .elfMachine = llvm::ELF::EF_AMDGPU_MACH_R600_CYPRESS,
+     .waveSize = 64,
+     .vectorRegisters = 124,
+     .vectorRegisterFile = 248,
+     .vectorRegisterGranule = 1,
+     .maxWavesPerSimd = 24},
 };
 
 llvm::Error applyAttribute(Target &target, llvm::StringRef attribute) {

@@ -59,6 +59,8 @@ private:
   ValueId importIntegerPower(const llvm::CallInst &call);
   ValueId importFrexp(const llvm::CallInst &call);
   ValueId importWaveCompare(const llvm::CallInst &call);
+  /// `name` is what follows "llvm.r600.". None if it is unknown.
+  ValueId importR600Intrinsic(const llvm::CallInst &call, llvm::StringRef name);
   /// Nothing if `name`, an intrinsic's without "llvm.", is not that of a buffer access.
   std::optional<ValueId> importBufferAccess(const llvm::CallInst &call, llvm::StringRef name);
 

@@ -83,6 +83,9 @@ llvm::StringRef shortNameOf(llvm::Intrinsic::ID id) {
 
 ValueId BodyImporter::importByName(const llvm::CallInst &call, const llvm::Function &callee) {
   llvm::StringRef name = shortNameOf(callee.getIntrinsicID());
+  if (name.starts_with("r600."))
+    if (const ValueId value = importR600Intrinsic(call, name.split('.').second); value != None)
+      return value;
   if (const auto access = importBufferAccess(call, name))
     return *access;
   uint64_t detail = 0;

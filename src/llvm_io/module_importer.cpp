@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned MaxAggregateDepth = 64;
 constexpr uint64_t MaxAggregateMembers = 1 << 16;
 
+constexpr unsigned R600ArgumentSpace = 7;
+
 void importOpenClMetadata(const llvm::Module &source, ir::Module &module) {
   const llvm::NamedMDNode *versions = source.getNamedMetadata("opencl.ocl.version");
   if (versions != nullptr && versions->getNumOperands() > 0 &&
@@ -71,6 +73,8 @@ std::optional<ir::Type> ModuleImporter::convertPointer(unsigned addressSpace) co
     return addressSpace < FirstForeignSpace
                ? std::optional(ir::Type::pointer(FirstForeignSpace + addressSpace, bits))
                : std::nullopt;
+  if (addressSpace == R600ArgumentSpace && isR600() && kept == nullptr)
+    return ir::Type::pointer(Constant, bits);
   if (llvm::is_contained({Flat, Global, Local, Constant, Private, Constant32}, addressSpace))
     return ir::Type::pointer(addressSpace, bits);
   return std::nullopt;

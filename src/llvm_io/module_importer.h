@@ -41,6 +41,8 @@ public:
     return module.refusals.size() - 1;
   }
 
+  bool isR600() const { return layout.getPointerSizeInBits(ir::space::Global) == 32; }
+
   const llvm::DataLayout &layout;
   Correspondence *const kept;
 

@@ -21,7 +21,9 @@ constexpr size_t MaxDescriptionLength = 200;
 /// LLVM's tools also give an AMDGPU module that names no layout that of its target.
 llvm::DataLayoutCallbackFuncTy chooseLayout(Layout layout) {
   return [layout](llvm::StringRef triple, llvm::StringRef given) -> std::optional<std::string> {
-    if (layout == Layout::AmdGpu || (given.empty() && llvm::Triple(triple).isAMDGCN()))
+    if (layout == Layout::R600 || (layout == Layout::AmdGpu && triple.starts_with("r600")))
+      return llvm::Triple("r600--").computeDataLayout();
+    if (layout != Layout::AsGiven || (given.empty() && llvm::Triple(triple).isAMDGCN()))
       return llvm::Triple("amdgcn-amd-amdhsa").computeDataLayout();
     return std::nullopt;
   };
@@ -81,7 +83,8 @@ llvm::Error toError(const llvm::SMDiagnostic &diagnostic) {
       llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage());
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
+llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer,
+                                                        llvm::LLVMContext &context, Layout layout) {
   const std::string text = cleanText(buffer.getBuffer());
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, buffer.getBufferIdentifier()),
@@ -146,15 +149,16 @@ llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
   return failure::classify(std::move(error), failure::BadInput, name + ": ");
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
+llvm::Expected<std::unique_ptr<llvm::Module>>
+parseLazily(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
   const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(buffer.getBuffer());
   if (const char *kind = describeOtherFile(buffer.getBuffer()))
     return inFile(buffer.getBufferIdentifier(), llvm::createStringError(kind));
   if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
     return parseText(buffer, context, layout);
-  auto module =
-      llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
-                                 /*IsImporting=*/false, llvm::ParserCallbacks(chooseLayout(layout)));
+  auto module = llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
+                                           /*IsImporting=*/false,
+                                           llvm::ParserCallbacks(chooseLayout(layout)));
   if (!module)
     return inFile(buffer.getBufferIdentifier(), describeDamage(module.takeError()));
   return module;
@@ -174,12 +178,12 @@ llvm::Error materializeAndVerify(llvm::Module &module) {
 
 llvm::Error checkTriple(const llvm::Triple &triple) {
   const llvm::StringRef system = triple.getOSName();
-  if (triple.empty() ||
+  if (triple.empty() || triple.getArch() == llvm::Triple::r600 ||
       (triple.isAMDGCN() && (system.empty() || system == "unknown" || system == "amdhsa")))
     return llvm::Error::success();
   return failure::make(triple.isAMDGPU() ? failure::Unsupported : failure::BadInput,
                        "the target triple is '" + triple.str() +
-                           "', but only amdgcn-amd-amdhsa is supported");
+                           "', but only amdgcn-amd-amdhsa and r600 are supported");
 }
 
 } // namespace lathe::llvm_io

@@ -9,12 +9,14 @@
 
 namespace lathe::llvm_io {
 
-enum class Layout : uint8_t { AmdGpu, AsGiven };
+/// AmdGpu is R600 for a module with that triple, and otherwise Gcn.
+enum class Layout : uint8_t { AmdGpu, Gcn, R600, AsGiven };
 
 /// Reads text or bitcode, by default with AMDGPU's data layout. It does not verify.
 /// Function bodies in bitcode stay unread, and need `buffer`, until they are materialized.
 llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
-                                                          llvm::LLVMContext &context, Layout layout = Layout::AmdGpu);
+                                                          llvm::LLVMContext &context,
+                                                          Layout layout = Layout::AmdGpu);
 
 /// Reads the remaining bodies and verifies the module. Broken debug information is let through.
 llvm::Error materializeAndVerify(llvm::Module &module);

@@ -11,16 +11,12 @@
 namespace lathe::llvm_io {
 namespace {
 
-
-
 /// What it takes to print an origin, long after the import.
 struct Source {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
   std::vector<const llvm::Instruction *> origins;
 };
-
-
 
 /// Returns the code-object version, which the input decides before libraries add to it.
 llvm::Expected<unsigned> verifyAndLink(llvm::Module &module, llvm::MemoryBufferRef file,
@@ -66,7 +62,10 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   const auto source = std::make_shared<Source>();
   // Without a handler, LLVM prints warnings and exits on errors.
   source->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
-  if (llvm::Error error = parseLazily(buffer, source->context).moveInto(source->module))
+  const Layout layout = options.triple.empty()               ? Layout::AmdGpu
+                        : options.triple.starts_with("r600") ? Layout::R600
+                                                             : Layout::Gcn;
+  if (llvm::Error error = parseLazily(buffer, source->context, layout).moveInto(source->module))
     return error;
   llvm::Expected<unsigned> version = verifyAndLink(*source->module, buffer, options);
   if (!version)
@@ -78,6 +77,7 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   if (llvm::Error error = importer.run(options.entry))
     return failure::classify(std::move(error), failure::Unsupported,
                              buffer.getBufferIdentifier() + ": ");
+  input.isR600 = importer.isR600();
   findTargetAttributes(input);
   input.module.describeOrigin = [source](uint32_t origin) {
     return describe(*source->origins[origin]);

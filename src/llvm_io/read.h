@@ -26,6 +26,8 @@ struct Input {
   /// The kernels' "target-cpu" and "target-features" attributes, or empty.
   std::string cpu;
   std::string features;
+  /// It was read for the r600 triple, in which every pointer has 32 bits.
+  bool isR600 = false;
 };
 
 /// Errors start with the buffer's name. Damaged bitcode can crash LLVM's reader.

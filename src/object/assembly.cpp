@@ -26,13 +26,6 @@ std::string quoted(StringRef name) {
   return text + '"';
 }
 
-/// For labels and directives. An operand is always quoted, or `v0` would be a register.
-std::string quotedIfNeeded(StringRef name) {
-  const auto isPlain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
-  const bool startsAsWord = llvm::isAlpha(name.front()) || name.front() == '_';
-  return startsAsWord && llvm::all_of(name, isPlain) ? name.str() : quoted(name);
-}
-
 std::string signedAddend(int64_t addend) {
   return (addend < 0 ? "" : "+") + std::to_string(addend);
 }
@@ -186,6 +179,13 @@ private:
 };
 
 } // namespace
+
+/// An operand is always quoted, or `v0` would be a register.
+std::string quotedIfNeeded(StringRef name) {
+  const auto isPlain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
+  const bool startsAsWord = llvm::isAlpha(name.front()) || name.front() == '_';
+  return startsAsWord && llvm::all_of(name, isPlain) ? name.str() : quoted(name);
+}
 
 std::string writeAssembly(const Program &program, const Image &image) {
   std::string text;

@@ -7,4 +7,7 @@ namespace lathe::object {
 
 std::string writeAssembly(const Program &program, const Image &image);
 
+/// For labels and directives.
+std::string quotedIfNeeded(llvm::StringRef name);
+
 } // namespace lathe::object

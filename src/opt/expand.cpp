@@ -21,7 +21,7 @@ void replaceUndefOperands(Function &function, ValueId id) {
   }
 }
 
-ValueId expandOne(Rewriter &rewriter, ValueId id) {
+ValueId expandOne(Rewriter &rewriter, ValueId id, RuleSet lastResort) {
   Function &function = rewriter.function;
   const Op op = function.op(id);
   if (op == Op::ExtractElement)
@@ -32,18 +32,20 @@ ValueId expandOne(Rewriter &rewriter, ValueId id) {
   ValueId result = rewriter.foldOrCanonicalize(id);
   if (result == None && rewriter.hasFuel())
     result = simplifyByRule(rewriter, id);
-  return result == None ? expandByRule(rewriter, id) : result;
+  if (result == None)
+    result = expandByRule(rewriter, id);
+  return result == None && lastResort != nullptr ? lastResort(rewriter, id) : result;
 }
 
 } // namespace
 
-void expand(Function &function, const PassContext &context) {
+void expand(Function &function, const PassContext &context, RuleSet lastResort) {
   Rewriter rewriter(function, context);
   std::vector<ValueId> remainders;
   rewriter.run([&](ValueId id) {
     if (function.op(id) == Op::FRem)
       remainders.push_back(id);
-    return expandOne(rewriter, id);
+    return expandOne(rewriter, id, lastResort);
   });
   // From the last, so that splitting a block moves no instruction twice.
   for (const ValueId id : llvm::reverse(remainders))

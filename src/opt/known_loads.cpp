@@ -68,6 +68,9 @@ private:
     if (function.op(load) != Op::Load || function.type(load) != field.type)
       return std::nullopt;
     const analysis::Address address = analysis::splitAddress(function, function.operand(load, 0));
+    // Where pointers have 32 bits, on cypress, the fields are others.
+    if (function.type(address.base).bits != 64)
+      return std::nullopt;
     for (unsigned axis = 0; axis < 3 && function.op(address.base) == field.base; ++axis)
       if (address.offset == field.offset + axis * (field.type.bits / 8))
         return axis;

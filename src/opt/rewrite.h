@@ -1,6 +1,8 @@
 // The two passes that apply rules to the IR.
 #pragma once
 
+#include <cstdint>
+
 namespace lathe::ir {
 class Function;
 } // namespace lathe::ir
@@ -8,12 +10,17 @@ class Function;
 namespace lathe::opt {
 
 struct PassContext;
+class Rewriter;
+
+/// A generated matcher: it gives the value that replaces `root`, or None.
+using RuleSet = uint32_t (*)(Rewriter &, uint32_t root);
 
 /// Folds constants, applies rules/combine and erases what that leaves unused. Edges stay.
 void combine(ir::Function &function, const PassContext &context);
 
 /// Applies rules/expand until only operations that rules/select covers remain. It takes scalar
 /// arithmetic of at most 64 bits, and needs `context.target`. An frem becomes a loop.
-void expand(ir::Function &function, const PassContext &context);
+/// `lastResort` gets what those rules leave.
+void expand(ir::Function &function, const PassContext &context, RuleSet lastResort = nullptr);
 
 } // namespace lathe::opt

@@ -1,5 +1,6 @@
 // What rules know of the target: its arithmetic instructions and its features.
 #include "isa/gcn/table.h"
+#include "isa/r600/table.h"
 #include "rules/vocabulary.h"
 
 namespace lathe::rules {
@@ -20,9 +21,18 @@ ir::Type typeOf(OperandType type) {
   }
 }
 
+InstructionSignature signatureOf(const isa::r600::OpcodeInfo &row) {
+  InstructionSignature signature{.isVector = true};
+  for (unsigned index = 0; index < row.sourceCount(); ++index)
+    signature.sources.push_back(row.takesFloat(index) ? ir::F32 : ir::I32);
+  return signature;
+}
+
 } // namespace
 
 std::optional<InstructionSignature> instructionNamed(llvm::StringRef mnemonic) {
+  if (const auto opcode = isa::r600::findOpcode(mnemonic))
+    return signatureOf(isa::r600::info(*opcode));
   const std::optional<Opcode> opcode = findOpcode(mnemonic);
   if (!opcode)
     return std::nullopt;

@@ -180,7 +180,7 @@ std::array<uint8_t, 256> makeQueue() {
 } // namespace
 
 Argument Argument::buffer(uint64_t address) {
-  Argument argument{.bytes = std::vector<uint8_t>(sizeof(address))};
+  Argument argument{.bytes = std::vector<uint8_t>(sizeof(address)), .bufferAddress = address};
   writeInteger(argument.bytes, address);
   return argument;
 }

@@ -17,6 +17,8 @@ struct Argument {
   std::vector<uint8_t> bytes;
   /// For a pointer to LDS, in place of `bytes`: how much to allocate.
   std::optional<uint32_t> localBytes;
+  /// For a buffer. cypress has addresses of its own, and must tell it from a number.
+  std::optional<uint64_t> bufferAddress;
 
   static Argument value(llvm::ArrayRef<uint8_t> bytes) { return {.bytes = bytes.vec()}; }
   static Argument buffer(uint64_t address);

@@ -32,4 +32,9 @@ llvm::Expected<MachineResults> runInstruction(Graph &graph, llvm::StringRef mnem
                                               llvm::ArrayRef<MachineSource> sources,
                                               ir::FloatMode mode);
 
+/// On cypress a condition is a register with all bits set, or none.
+bool isR600Instruction(llvm::StringRef mnemonic);
+llvm::Expected<MachineResults> runR600Instruction(llvm::StringRef mnemonic, bool clamp,
+                                                  llvm::ArrayRef<MachineSource> sources);
+
 } // namespace lathe::proof

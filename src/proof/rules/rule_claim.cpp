@@ -204,7 +204,9 @@ Term RuleClaim::runInstructionAt(Id id) {
     sources.push_back(source);
   }
   llvm::Expected<MachineResults> results =
-      runInstruction(graph, node.name, node.clamp, sources, ruleCase.mode);
+      isR600Instruction(node.name)
+          ? runR600Instruction(node.name, node.clamp, sources)
+          : runInstruction(graph, node.name, node.clamp, sources, ruleCase.mode);
   if (results)
     return (registers[id] = *results).first;
   const std::string cause = llvm::toString(results.takeError());
@@ -249,6 +251,11 @@ Lane RuleClaim::resultValue() {
   if (rule.job != rules::Job::Select)
     return valueIn(result, ruleCase.result->value);
   const unsigned width = typeOf(rule.pattern).bits;
+  if (width == 1 && isR600Instruction(rule.nodes[ruleCase.result->value].name)) {
+    // A register that is no condition is as wrong as poison.
+    const Term contents = sized(ruleCase.result->value, 32);
+    return {truncate(contents, 1), contents != sext(truncate(contents, 1), 32)};
+  }
   return {truncate(sized(ruleCase.result->value, registerWidth(width)), width)};
 }
 

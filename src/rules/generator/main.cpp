@@ -2,6 +2,7 @@
 //
 // A build tool. It writes the function MATCHERByRule, where MATCHER is `expand`, `select`,
 // `simplify` (the combine rules that are cheap or make no instruction) or `combine` (the others).
+// `r600-select` and `r600-expand` put the function in the namespace of that back end.
 #include "rules/generator/action.h"
 #include "rules/generator/decision_tree.h"
 
@@ -41,16 +42,22 @@ Priority priorityOf(const Rule &rule) {
 
 class MatcherWriter {
 public:
-  MatcherWriter(llvm::raw_ostream &out, llvm::StringRef matcher, llvm::ArrayRef<Rule> rules)
-      : out(out), matcher(matcher), rules(rules), selects(matcher == "select") {}
+  MatcherWriter(llvm::raw_ostream &out, llvm::StringRef matcher, bool isForR600,
+                llvm::ArrayRef<Rule> rules)
+      : out(out), matcher(matcher), rules(rules), selects(matcher == "select"),
+        backEnd(isForR600 ? "r600"
+                : selects ? "gcn"
+                          : "") {}
 
   void write() {
     out << "// Generated from the files in rules/. Edit those.\n"
-        << (selects ? "#include \"codegen/gcn/select_matcher.h\"\n"
+        << (selects ? "#include \"codegen/" + backEnd + "/select_matcher.h\"\n"
                     : "#include \"opt/rewriter.h\"\n")
         << "\n#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"
         << "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n\n"
-        << formatv("namespace lathe::{0} {{\nnamespace {{\n\n", selects ? "codegen::gcn" : "opt")
+        << formatv("namespace lathe::{0} {{\nnamespace {{\n\n",
+                   backEnd.empty() ? "opt" : "codegen::" + backEnd)
+        << (selects ? "" : "using opt::Rewriter;\n")
         << "using opt::isIntegerBetween, opt::isNotWider;\nusing ir::BF16, ir::F16, ir::F32, "
            "ir::F64;\n"
         << "using ir::None, ir::Op, ir::Type, ir::ValueId;\n\n";
@@ -138,10 +145,12 @@ private:
   llvm::StringRef matcher;
   llvm::ArrayRef<Rule> rules;
   const bool selects;
+  const std::string backEnd;
 };
 
 llvm::Error generate(llvm::StringRef matcher, llvm::StringRef output,
                      llvm::ArrayRef<char *> files) {
+  const bool isForR600 = matcher.consume_front("r600-");
   std::multimap<Priority, Rule, std::greater<>> ordered;
   for (const char *file : files) {
     const auto text = llvm::MemoryBuffer::getFile(file);
@@ -156,7 +165,7 @@ llvm::Error generate(llvm::StringRef matcher, llvm::StringRef output,
   }
   const auto rules = llvm::to_vector<0>(llvm::make_second_range(ordered));
   return llvm::writeToOutput(output, [&](llvm::raw_ostream &out) {
-    MatcherWriter(out, matcher, rules).write();
+    MatcherWriter(out, matcher, isForR600, rules).write();
     return llvm::Error::success();
   });
 }
