@@ -1,5 +1,4 @@
-// What is known of the bits of an integer or pointer, unless it is poison. For a vector, what
-// holds in every lane. Each query looks at a bounded number of instructions.
+// Single questions about an integer or pointer of any width. facts.h has the analysis.
 #pragma once
 
 #include "ir/function.h"
@@ -8,9 +7,19 @@
 
 namespace lathe::analysis {
 
-llvm::KnownBits knownBits(const ir::Function &function, ir::ValueId id);
+class Facts;
+
+/// With `facts`, the answer uses what that remembers, and what holds at the instruction `place`.
+struct Context {
+  Facts *facts = nullptr;
+  ir::ValueId place = ir::None;
+};
+
+llvm::KnownBits knownBits(const ir::Function &function, ir::ValueId id, Context context = {});
 
 /// How many of the highest bits are equal: at least 1.
-unsigned signBits(const ir::Function &function, ir::ValueId id);
+unsigned signBits(const ir::Function &function, ir::ValueId id, Context context = {});
+
+bool isNonZero(const ir::Function &function, ir::ValueId id, Context context = {});
 
 } // namespace lathe::analysis

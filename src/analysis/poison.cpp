@@ -44,9 +44,26 @@ bool reaches(const Function &function, ValueId cause, ValueId effect, unsigned d
          });
 }
 
+bool isDefinedByItself(const Function &function, ValueId id) {
+  const Value &value = function[id];
+  if (value.hasFlags(flag::Annotated))
+    return function.annotations.lookup(id).isDefined;
+  return llvm::is_contained({Op::Constant, Op::GlobalAddress, Op::Freeze, Op::Alloca}, value.op) ||
+         (has(value.op, property::Pure) && value.operandCount == 0);
+}
+
+bool isDefined(const Function &function, ValueId id, unsigned depth) {
+  if (isDefinedByItself(function, id))
+    return true;
+  if (function.op(id) != Op::ConstantVector && (depth >= MostDepth || !makesNoPoison(function, id)))
+    return false;
+  return llvm::all_of(function.operands(id),
+                      [&](ValueId operand) { return isDefined(function, operand, depth + 1); });
+}
+
 bool implies(const Function &function, ValueId cause, ValueId effect, unsigned depth) {
   const Op op = function.op(cause);
-  if (op == Op::Constant || op == Op::Freeze || reaches(function, cause, effect, 0))
+  if (isDefinedByItself(function, cause) || reaches(function, cause, effect, 0))
     return true;
   if (op != Op::ConstantVector && (depth == MostDepth || !makesNoPoison(function, cause)))
     return false;
@@ -56,6 +73,10 @@ bool implies(const Function &function, ValueId cause, ValueId effect, unsigned d
 }
 
 } // namespace
+
+bool isDefined(const Function &function, ValueId id) {
+  return isDefined(function, id, 0);
+}
 
 bool poisonImplies(const Function &function, ValueId cause, ValueId effect) {
   return implies(function, cause, effect, 0);

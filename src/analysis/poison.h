@@ -10,6 +10,9 @@ constexpr bool spreadsPoison(ir::Op op) {
   return ir::has(op, ir::property::Lanewise) && op != ir::Op::Select && op != ir::Op::Freeze;
 }
 
+/// Whether no lane of a value is ever undef or poison.
+bool isDefined(const ir::Function &function, ir::ValueId id);
+
 /// Whether `effect` is poison in each lane where `cause` is. That holds too if `cause` never is.
 /// It looks at a bounded number of instructions.
 bool poisonImplies(const ir::Function &function, ir::ValueId cause, ir::ValueId effect);

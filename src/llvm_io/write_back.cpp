@@ -3,8 +3,6 @@
 #include "ir/failure.h"
 #include "llvm_io/exporter.h"
 
-
-
 namespace lathe::llvm_io {
 namespace {
 
@@ -88,7 +86,7 @@ private:
   }
 
   void retireInstructions() {
-    
+
     for (uint32_t origin = original.firstOrigin; origin < original.endOrigin; ++origin)
       if (!isRestored(kept.counterparts[origin], *kept.origins[origin]))
         exporter.retire(const_cast<llvm::Instruction *>(kept.origins[origin]));
@@ -107,8 +105,9 @@ private:
     case Op::Switch: {
       llvm::SwitchInst *choice = llvm::SwitchInst::Create(operand, targets[0], targets.size() - 1);
       for (unsigned index = 1; index < targets.size(); ++index)
-        choice->addCase(llvm::cast<llvm::ConstantInt>(exporter.valueOf(function.operand(id, index))),
-                        targets[index]);
+        choice->addCase(
+            llvm::cast<llvm::ConstantInt>(exporter.valueOf(function.operand(id, index))),
+            targets[index]);
       return choice;
     }
     default:
@@ -129,6 +128,8 @@ private:
     } else {
       for (const auto [index, successor] : llvm::enumerate(targets))
         terminator->setSuccessor(index, successor);
+      if (function[id].detail != 0)
+        terminator->swapProfMetadata();
       if (function.operandCount(id) != 0)
         terminator->setOperand(0, exporter.valueOf(function.operand(id, 0)));
     }

@@ -4,7 +4,9 @@
 //   %b = add i32 4, %a        =>
 //
 // Arithmetic is left to rules/combine. What no rule can name is handled in C++: phis and undef
-// here, and the rest in lane_moves.cpp and merge_comparisons.cpp.
+// here, and the rest in lane_moves.cpp, merge_comparisons.cpp and the files of by_facts.h.
+#include "opt/by_facts.h"
+#include "opt/edges.h"
 #include "opt/rewrite.h"
 #include "opt/rewriter.h"
 
@@ -62,22 +64,62 @@ void chooseUndefOperands(Function &function, ValueId id) {
   }
 }
 
-ValueId combineOne(Rewriter &rewriter, ValueId id) {
+/// Follows a member back through insertions of others.
+ValueId findMember(const Function &function, ValueId extraction) {
+  constexpr unsigned MostSteps = 16;
+  ValueId whole = function.operand(extraction, 0);
+  for (unsigned step = 0; step < MostSteps && function.op(whole) == Op::InsertValue; ++step) {
+    if (function[whole].detail == function[extraction].detail)
+      return function.operand(whole, 1);
+    whole = function.operand(whole, 0);
+  }
+  return None;
+}
+
+void branchOnPlainCondition(Rewriter &rewriter, ValueId branch) {
+  Function &function = rewriter.function;
+  const ValueId condition = function.operand(branch, 0);
+  if (function.op(condition) != Op::Xor || !rewriter.isInteger(function.operand(condition, 1), 1))
+    return;
+  rewriter.setOperand(0, function.operand(condition, 0));
+  swapSuccessors(function, function[branch].block);
+}
+
+ValueId combinePure(Rewriter &rewriter, ValueId id) {
   const Op op = rewriter.function.op(id);
-  if (op == Op::Phi)
-    return onlyIncomingValue(rewriter, id);
-  if (!has(op, property::Pure))
-    return None;
   if (has(op, property::Lanewise))
     chooseUndefOperands(rewriter.function, id);
   ValueId result = rewriter.foldOrCanonicalize(id);
+  if (result == None && op == Op::ExtractValue)
+    result = findMember(rewriter.function, id);
   if (result == None && !has(op, property::Lanewise))
     result = simplifyLaneMoves(rewriter, id);
   if (result == None)
     result = simplifyByRule(rewriter, id);
   if (result == None)
+    result = simplifyByFacts(rewriter, id);
+  if (result == None)
     result = mergeComparisons(rewriter, id);
-  return result == None ? combineByRule(rewriter, id) : result;
+  if (result == None)
+    result = combineByRule(rewriter, id);
+  if (result == None && op == Op::Select)
+    result = simplifySelectArms(rewriter, id);
+  return result == None ? foldIntoPhi(rewriter, id) : result;
+}
+
+ValueId combineOne(Rewriter &rewriter, ValueId id) {
+  Function &function = rewriter.function;
+  const Op op = function.op(id);
+  if (op != Op::Phi)
+    useKnownOperands(rewriter, id);
+  if (has(op, property::Pure))
+    return combinePure(rewriter, id);
+  if (op == Op::CondBr)
+    branchOnPlainCondition(rewriter, id);
+  if (op == Op::Assume && rewriter.isInteger(function.operand(id, 0), 1))
+    function.erase(id);
+  const ValueId only = op == Op::Phi ? onlyIncomingValue(rewriter, id) : None;
+  return only == None ? simplifyByFacts(rewriter, id) : only;
 }
 
 } // namespace

@@ -45,6 +45,16 @@ void keepOnlySuccessor(Function &function, BlockId block, unsigned successor) {
   while (function.operandCount(terminator) != 0)
     function.removeOperand(terminator, function.operandCount(terminator) - 1);
   function[terminator].op = Op::Br;
+  function[terminator].detail = 0;
+}
+
+void swapSuccessors(Function &function, BlockId block) {
+  auto &successors = function.block(block).successors;
+  std::swap(successors[0], successors[1]);
+  for (const auto [index, edge] : llvm::enumerate(successors))
+    function.block(edge.block).predecessors[edge.index].index = index;
+  // The write-back must know, for the weights of the branch.
+  function[function.terminator(block)].detail ^= 1;
 }
 
 void mergeWithSuccessor(Function &function, BlockId block) {

@@ -21,6 +21,9 @@ unsigned takenSuccessor(const ir::Function &function, ir::ValueId terminator,
 /// Makes a block jump to one of its successors, and removes its other edges.
 void keepOnlySuccessor(ir::Function &function, ir::BlockId block, unsigned successor);
 
+/// For a two-way branch whose condition has been negated.
+void swapSuccessors(ir::Function &function, ir::BlockId block);
+
 /// Appends to `block` its only successor, which has no other predecessor.
 void mergeWithSuccessor(ir::Function &function, ir::BlockId block);
 

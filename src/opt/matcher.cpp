@@ -1,7 +1,6 @@
 // The constants and conditions of rules. What holds of a vector holds in each of its lanes.
 #include "opt/matcher.h"
 
-#include "analysis/known_bits.h"
 #include "semantics/fold.h"
 
 namespace lathe::opt {
@@ -75,10 +74,10 @@ ValueId Matcher::fold(Op op, Type type, uint64_t detail, uint16_t flags, ValueId
 }
 
 const llvm::KnownBits &Matcher::knownBits(ValueId id) {
-  for (const auto &[value, known] : facts)
+  for (const auto &[value, known] : answers)
     if (value == id)
       return known;
-  return facts.emplace_back(id, analysis::knownBits(function, id)).second;
+  return answers.emplace_back(id, analysis::knownBits(function, id, tracking)).second;
 }
 
 bool Matcher::knownZero(ValueId id, ValueId mask) {
@@ -90,7 +89,7 @@ bool Matcher::knownOne(ValueId id, ValueId mask) {
 }
 
 bool Matcher::nonZero(ValueId id) {
-  return knownBits(id).isNonZero();
+  return analysis::isNonZero(function, id, tracking);
 }
 
 bool Matcher::nonNegative(ValueId id) {
@@ -98,7 +97,7 @@ bool Matcher::nonNegative(ValueId id) {
 }
 
 bool Matcher::hasSignBits(ValueId id, ValueId count) const {
-  const unsigned found = analysis::signBits(function, id);
+  const unsigned found = analysis::signBits(function, id, tracking);
   return everyLane(count, [&](const APInt &lane) { return !lane.isZero() && lane.ule(found); });
 }
 

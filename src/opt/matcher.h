@@ -1,6 +1,7 @@
 // What generated matchers ask about the IR: its constants, and the conditions of rules.
 #pragma once
 
+#include "analysis/known_bits.h"
 #include "analysis/poison.h"
 #include "ir/function.h"
 #include "isa/target.h"
@@ -54,7 +55,12 @@ public:
   ir::Function &function;
 
 protected:
-  void forgetFacts() { facts.clear(); }
+  /// Until this is called, conditions are judged without a place.
+  void askAt(analysis::Context context) {
+    tracking = context;
+    answers.clear();
+  }
+  analysis::Context tracking;
   /// Whether this is a cast to the type that its operand has.
   bool isIdleCast(ir::Op op, ir::Type type, ir::ValueId operand) const;
 
@@ -66,7 +72,7 @@ private:
 
   const isa::Target *target;
   /// Several rules for one root tend to ask about the same operands.
-  llvm::SmallVector<std::pair<ir::ValueId, llvm::KnownBits>, 4> facts;
+  llvm::SmallVector<std::pair<ir::ValueId, llvm::KnownBits>, 4> answers;
 };
 
 } // namespace lathe::opt

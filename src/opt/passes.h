@@ -28,6 +28,12 @@ void removeAssumptions(ir::Function &function);
 bool threadJumps(ir::Function &function);
 bool convertBranchesToSelects(ir::Function &function);
 
+// Values.
+bool simplifyDemanded(ir::Function &function);
+/// For a GPU, truncations are free and only steps down to 32 bits pay by themselves.
+bool narrowTruncated(ir::Function &function, bool isForGpu);
+bool narrowByRange(ir::Function &function);
+
 // Memory.
 /// The indices with which an array may still be promoted.
 enum class Indexing : uint8_t { Constant, RunTime };

@@ -9,6 +9,14 @@ namespace {
 constexpr unsigned MaxPromotionRounds = 3;
 /// Promoting an array can make the bounds of another loop known.
 constexpr unsigned MaxUnrollRounds = 3;
+constexpr unsigned MaxCombineRounds = 2;
+
+bool contains(const ir::Function &function, ir::Op op) {
+  for (ir::ValueId id = 0; id < function.valueCount(); ++id)
+    if (function.op(id) == op && function.isInstruction(id))
+      return true;
+  return false;
+}
 
 } // namespace
 
@@ -33,7 +41,7 @@ void Pipeline::prepareUnoptimized() {
   run("split-aggregates", [&] { splitAggregates(module, function); });
   run("expand-memory", [&] { expandMemoryIntrinsics(function); });
   // Device libraries guard code for other GPUs with constant variables.
-  run("known-loads", [&] { return foldKnownLoads(module, definition); });
+  foldLoads();
   tidyControlFlow();
   removeAssumptions(function);
   removeDead();
@@ -66,7 +74,8 @@ void Pipeline::finish() {
     simplifyValues();
     simplifyBranches();
   }
-  if (narrow())
+  const bool isNarrowed = narrow();
+  if (dropUndemanded() || isNarrowed)
     applyRules();
   removeAssumptions(function);
   run("expand-memory", [&] { expandMemoryIntrinsics(function); });
@@ -89,7 +98,7 @@ void Pipeline::optimizeForAnyTarget() {
 }
 
 void Pipeline::simplifyValues() {
-  run("known-loads", [&] { return foldKnownLoads(module, definition); });
+  foldLoads();
   tidyControlFlow();
   removeRepeats();
   removeDead();
@@ -187,12 +196,35 @@ void Pipeline::applyRules() {
   run("combine", [&] { combine(function, context); });
 }
 
+bool Pipeline::foldLoads() {
+  return run("known-loads", [&] { return foldKnownLoads(module, definition); });
+}
+
+bool Pipeline::dropUndemanded() {
+  return run("demanded-bits", [&] { return simplifyDemanded(function); });
+}
+
 bool Pipeline::narrow() {
-  return false;
+  return run("narrow", [&] {
+    const bool changed = narrowTruncated(function, isForAmdGpu);
+    return (isForAmdGpu && narrowByRange(function)) || changed;
+  });
 }
 
 void Pipeline::combineAll() {
   applyRules();
+  for (unsigned round = 0; round < MaxCombineRounds; ++round) {
+    bool changed = contains(function, ir::Op::Load) && foldLoads();
+    changed |= (contains(function, ir::Op::Load) || contains(function, ir::Op::Store)) && forward();
+    changed |= narrow();
+    changed |= dropUndemanded();
+    if (!changed)
+      break;
+    applyRules();
+  }
+  // Phis can keep each other alive.
+  if (contains(function, ir::Op::Phi))
+    removeDead();
 }
 
 llvm::ArrayRef<Pipeline::NamedStep> Pipeline::namedSteps() {
@@ -200,6 +232,8 @@ llvm::ArrayRef<Pipeline::NamedStep> Pipeline::namedSteps() {
       {"combine", &Pipeline::combineAll},
       {"instcombine", &Pipeline::combineAll},
       {"instsimplify", &Pipeline::applyRules},
+      {"demanded-bits", &Pipeline::only<&Pipeline::dropUndemanded>},
+      {"bdce", &Pipeline::only<&Pipeline::dropUndemanded>},
       {"narrow", &Pipeline::only<&Pipeline::narrow>},
       {"aggressive-instcombine", &Pipeline::only<&Pipeline::narrow>},
       {"sroa", &Pipeline::promoteAll},

@@ -49,6 +49,8 @@ private:
   bool inferSpaces();
   bool threadBranches();
   bool narrow();
+  bool dropUndemanded();
+  bool foldLoads();
   void simplifyValues();
   void simplifyBranches();
   void hoist();

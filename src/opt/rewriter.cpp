@@ -2,7 +2,7 @@
 // users that the sweep has passed already.
 #include "opt/rewriter.h"
 
-#include "analysis/dominators.h"
+#include "analysis/facts.h"
 #include "opt/pass_context.h"
 #include "semantics/fold.h"
 
@@ -50,15 +50,26 @@ void Rewriter::eraseWithOperands(ValueId id) {
 
 void Rewriter::replace(ValueId id, ValueId replacement) {
   --fuel;
-  for (const UseId use : function.uses(id))
+  for (const UseId use : function.uses(id)) {
     push(function.user(use));
+    facts().forget(function.user(use));
+  }
   function.replaceAllUses(id, replacement);
   eraseWithOperands(id);
 }
 
+void Rewriter::setOperand(unsigned index, ValueId value) {
+  const ValueId old = function.operand(current, index);
+  function.setOperand(current, index, value);
+  facts().forget(current);
+  if (isDead(old))
+    eraseWithOperands(old);
+}
+
 void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
-  const std::vector<BlockId> order = analysis::reversePostOrder(function);
-  for (const BlockId block : llvm::reverse(order))
+  const analysis::DominatorTree dominators(function);
+  analysis::Facts tracked(function, dominators);
+  for (const BlockId block : llvm::reverse(dominators.reversePostOrder()))
     for (ValueId id = function.block(block).last; id != None; id = function[id].previous)
       push(id);
   fuel = SpareFuel + FuelForEachInstruction * static_cast<int64_t>(worklist.size());
@@ -71,7 +82,8 @@ void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
       eraseWithOperands(current);
     if (!function.isInstruction(current))
       continue;
-    forgetFacts();
+    askAt({&tracked, current});
+    tracked.noteCondition(current);
     const ValueId replacement = rewrite(current);
     // Only in unreachable code can an instruction be its own replacement.
     if (replacement != None && replacement != current)
@@ -79,6 +91,7 @@ void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
     for (; !made.empty(); made.pop_back())
       push(made.back());
   }
+  askAt({});
 }
 
 ValueId Rewriter::foldOrCanonicalize(ValueId id) {

@@ -22,6 +22,11 @@ public:
   /// Folds an operation on constants or poison, and else moves a constant to the right.
   ir::ValueId foldOrCanonicalize(ir::ValueId id);
 
+  /// Value tracking, while `run` runs.
+  analysis::Facts &facts() const { return *tracking.facts; }
+  /// Gives the current instruction another operand, and erases the old one if it is unused then.
+  void setOperand(unsigned index, ir::ValueId value);
+
   /// Announces that a rule replaces the current instruction.
   void begin(llvm::StringRef rule);
   /// Makes an instruction before the current one, unless it folds.

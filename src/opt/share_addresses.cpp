@@ -7,7 +7,7 @@
 // An address is taken apart into a sum of scaled terms. Looking through an extension relies on
 // no-wrap flags, which hold wherever the address is accessed. So the base is either an address that
 // a dominating access has used, or the sum of the terms computed anew without flags.
-#include "analysis/dominators.h"
+#include "analysis/facts.h"
 #include "analysis/memory.h"
 #include "ir/builder.h"
 #include "opt/passes.h"
@@ -38,11 +38,16 @@ using Sum = std::pair<ValueId, llvm::SmallVector<Term, 4>>;
 
 class Decomposition {
 public:
-  Decomposition(const Function &function, ValueId pointer) : function(function) {
+  Decomposition(const Function &function, analysis::Facts &facts, ValueId pointer)
+      : function(function) {
     for (; function.op(pointer) == Op::PtrAdd && steps++ < MaxSteps;
          pointer = function.operand(pointer, 0))
       add({function.operand(pointer, 1), Extension::None, 1});
     sum.first = pointer;
+    // Where both extensions do the same, the cheaper one stands for both.
+    for (Term &term : sum.second)
+      if (term.extension == Extension::Sign && facts.of(term.value).isNonNegative())
+        term.extension = Extension::Zero;
     llvm::sort(sum.second);
   }
 
@@ -64,6 +69,12 @@ private:
            value.hasFlags(extension == Extension::Zero ? flag::NoUnsignedWrap : flag::NoSignedWrap);
   }
 
+  /// A `zext nneg` is a sign extension too, and C's indices are signed.
+  bool isBetterSigned(ValueId extension) const {
+    return function[extension].hasFlags(flag::NonNegative) &&
+           function[function.operand(extension, 0)].hasFlags(flag::NoSignedWrap);
+  }
+
   /// False if the term cannot be taken apart.
   bool addParts(Term term) {
     const Value &value = function[term.value];
@@ -75,8 +86,7 @@ private:
       add({operand(0), Extension::Sign, term.scale});
       return true;
     case Op::ZExt:
-      add({operand(0), value.hasFlags(flag::NonNegative) ? Extension::Sign : Extension::Zero,
-           term.scale});
+      add({operand(0), isBetterSigned(term.value) ? Extension::Sign : Extension::Zero, term.scale});
       return true;
     case Op::Add:
     case Op::Or:
@@ -123,12 +133,13 @@ public:
       : function(function), dominators(function), builder(function) {}
 
   void run() {
+    analysis::Facts facts(function, dominators);
     std::map<Sum, llvm::SmallVector<Access, 2>> groups;
     for (const BlockId block : dominators.preOrder()) {
       for (const ValueId id : function.instructions(block)) {
         if (!analysis::isPlainAccess(function, id))
           continue;
-        Decomposition parts(function, analysis::pointerOf(function, id));
+        Decomposition parts(function, facts, analysis::pointerOf(function, id));
         if (!parts.sum.second.empty())
           groups[std::move(parts.sum)].push_back({id, parts.constant});
       }

@@ -1,0 +1,89 @@
+// Value tracking: facts about a function's values, at a place in it.
+//
+// A value's own fact uses the conditions that dominate its definition, so it holds wherever the
+// value is used. A phi reads each operand on its incoming edge, never at the place of the question:
+// what is known in this round of a loop says nothing of the last one.
+#pragma once
+
+#include "analysis/dominators.h"
+#include "analysis/fact.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace lathe::analysis {
+
+constexpr bool isTracked(ir::Type type) {
+  return (type.isInteger() || type.isPointer()) && type.bits <= 64;
+}
+
+class Facts {
+public:
+  /// For a few questions. It uses no conditions and remembers nothing.
+  explicit Facts(const ir::Function &function) : function(function) {}
+  /// Remembers its answers. The edges must not change, and no instruction may move.
+  Facts(const ir::Function &function, const DominatorTree &dominators);
+
+  // These take values whose type is tracked.
+  Fact of(ir::ValueId id);
+  /// What holds when the instruction `place` runs.
+  Fact at(ir::ValueId id, ir::ValueId place);
+  /// False if the place makes no difference.
+  bool isTested(ir::ValueId id) const { return id < entries.size() && entries[id].isTested; }
+
+  /// The value of `query` in the lanes where `condition` is `truth`, unless it is poison.
+  std::optional<bool> implies(ir::ValueId condition, bool truth, ir::ValueId query);
+
+  /// Call this when the condition of a branch or an assumption has changed.
+  void noteCondition(ir::ValueId user);
+  /// Call this when an operand of `id` is replaced.
+  void forget(ir::ValueId id);
+
+private:
+  /// An edge that all paths to some block take, or an assumption that they pass.
+  struct Guard {
+    ir::Edge edge;
+    ir::ValueId assumption;
+    uint32_t outer;
+  };
+  struct Entry {
+    /// In `known`, or None.
+    uint32_t slot = ir::None;
+    bool isKnown = false;
+    /// Some condition says something about the value.
+    bool isTested = false;
+  };
+  using ConditionVisitor = llvm::function_ref<void(ir::ValueId condition, bool truth)>;
+
+  // facts.cpp
+  Entry &entryOf(ir::ValueId id);
+  void remember(ir::ValueId id, const Fact &fact);
+  Fact compute(ir::ValueId id);
+  Fact ofLanewise(ir::ValueId id);
+  Fact ofSelect(ir::ValueId id);
+  Fact ofLanes(ir::ValueId id, unsigned first, unsigned end);
+  Fact ofPhi(ir::ValueId id);
+  Fact ofNextRound(ir::ValueId phi, ir::ValueId next, const Fact &start);
+
+  // conditions.cpp
+  void findGuards();
+  void markTested(ir::ValueId id, unsigned steps);
+  void forEachGuard(ir::ValueId place, llvm::function_ref<void(const Guard &)> visit) const;
+  void forEachPart(ir::ValueId condition, bool truth, unsigned steps, ConditionVisitor visit) const;
+  Fact assuming(ir::ValueId id, Fact fact, ir::ValueId condition, bool truth);
+  Fact assumingComparison(ir::ValueId id, Fact fact, ir::ValueId comparison, bool truth);
+  Fact afterEdge(ir::ValueId id, Fact fact, ir::Edge edge);
+  std::optional<bool> decideByGuards(ir::ValueId comparison);
+
+  const ir::Function &function;
+  const DominatorTree *dominators = nullptr;
+  unsigned depth = 0;
+  unsigned visits = 0;
+  /// By value.
+  llvm::SmallVector<Entry, 16> entries;
+  llvm::SmallVector<Fact, 8> known;
+  llvm::SmallVector<Guard, 4> guards;
+  /// By block, the innermost guard at its start and at its end.
+  llvm::SmallVector<std::pair<uint32_t, uint32_t>, 8> guardsOf;
+};
+
+} // namespace lathe::analysis
