@@ -12,7 +12,7 @@ add_library(lathe_command_line STATIC ${shared_sources} ${options_table})
 target_link_libraries(lathe_command_line PUBLIC lathe_driver LLVMOption)
 
 # The launcher for real GPUs takes the same arguments as `lathe run`.
-set(workload_sources element_type.cpp npy.cpp workload.cpp)
+set(workload_sources element_type.cpp image_flags.cpp npy.cpp workload.cpp)
 add_library(lathe_workload STATIC ${workload_sources} ${options_table})
 target_link_libraries(lathe_workload PUBLIC lathe_command_line lathe_run)
 

@@ -12,7 +12,8 @@ using namespace ir;
 
 llvm::CmpInst::Predicate predicateOf(const Value &comparison) {
   return static_cast<llvm::CmpInst::Predicate>(
-      comparison.detail + (comparison.op == Op::ICmp ? llvm::CmpInst::ICMP_EQ : 0));
+      comparison.detail +
+      (comparison.op == Op::ICmp ? llvm::CmpInst::ICMP_EQ : llvm::CmpInst::FCMP_FALSE));
 }
 
 const OverflowIntrinsic *findOverflow(Op op) {
@@ -42,8 +43,8 @@ Step findStep(const Function &function, ValueId address) {
   Step step{function.operand(address, 1)};
   const Value &scaling = function[step.index];
   const Value &sum = function[address];
-  const unsigned neededFlags = (sum.hasFlags(flag::InBounds) ? flag::NoSignedWrap : 0) |
-                               (sum.flags & flag::NoUnsignedWrap);
+  const unsigned neededFlags =
+      (sum.hasFlags(flag::InBounds) ? flag::NoSignedWrap : 0) | (sum.flags & flag::NoUnsignedWrap);
   if ((scaling.op == Op::Shl || scaling.op == Op::Mul) && scaling.hasFlags(neededFlags) &&
       function.hasOneUse(step.index)) {
     const uint64_t factor = function.smallConstant(function.operand(step.index, 1)).value_or(0);
@@ -213,10 +214,9 @@ llvm::Value *Exporter::makeAddress(ValueId id) {
 
   if (auto *original = llvm::cast_or_null<llvm::GetElementPtrInst>(originalOf(id))) {
     llvm::APInt offset(value.type.bits, 0);
-    const bool isSameConstant = original->hasAllConstantIndices() &&
-                                original->accumulateConstantOffset(layout, offset) &&
-                                function.smallConstant(step.index) == offset.getZExtValue() &&
-                                step.stride == 1;
+    const bool isSameConstant =
+        original->hasAllConstantIndices() && original->accumulateConstantOffset(layout, offset) &&
+        function.smallConstant(step.index) == offset.getZExtValue() && step.stride == 1;
     const unsigned operand = findIndex(*original, step.stride, layout);
     if (isSameConstant || operand != 0) {
       original->setOperand(0, base);
@@ -284,10 +284,9 @@ llvm::Value *Exporter::makeCheckedCall(ValueId overflow) {
   llvm::Instruction *original = originalOf(overflow);
   const Operands operands = operandsOf(overflow);
   return checkedCalls[overflow] =
-             original != nullptr
-                 ? restore(original, overflow)
-                 : builder.CreateIntrinsic(findOverflow(function.op(overflow))->id,
-                                           operands[0]->getType(), operands);
+             original != nullptr ? restore(original, overflow)
+                                 : builder.CreateIntrinsic(findOverflow(function.op(overflow))->id,
+                                                           operands[0]->getType(), operands);
 }
 
 /// The overflow operation that follows `id` and checks it, or None.

@@ -27,6 +27,9 @@ std::vector<void *> shareBuffers(cli::Workload &workload, Gpu &gpu) {
 }
 
 void runOnGpu(const llvm::opt::ArgList &flags, const llvm::ExitOnError &must) {
+  // Their descriptors would hold the emulator's addresses.
+  if (flags.hasArg(cli::OPT_image, cli::OPT_sampler))
+    throw std::runtime_error("images are not passed to a GPU");
   cli::Workload workload = must(cli::parseWorkload(flags));
   run::Memory &memory = workload.memory;
   const cli::File file = must(cli::readInput(flags));
