@@ -99,13 +99,14 @@ private:
     compiled.usesDynamicLds = layout->usesDynamicLds;
     compiled.scratchBytes = layout->frameBytes;
     pass("lower-pointers", [&] { lowerPointers(function); });
-    if (context.level > 0)
-      pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
+
     pass("split-wide-integers", [&] {
       reduceWideOperations(function);
       splitWideIntegers(function);
     });
     pass("expand", [&] { opt::expand(function, context); });
+    if (context.level > 0)
+      pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
     pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
     pass("dce", [&] { opt::removeDeadCode(function); });
     if (context.level > 0 && isRdna3())
@@ -140,7 +141,8 @@ private:
       stage("half-loads", [&] { gcn::joinHalfLoads(*code); });
     gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
     if (context.level > 0)
-      stage("schedule", [&] { gcn::schedule(*code, liveness, target, limits); });
+      limits.expectedVector =
+          stage("schedule", [&] { return gcn::schedule(*code, liveness, target, limits); });
     const std::vector<gcn::Operand> unallocated =
         context.verify ? code->operands : std::vector<gcn::Operand>();
     auto allocation = stage("allocate", [&] {

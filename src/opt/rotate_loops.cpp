@@ -11,6 +11,24 @@ namespace lathe::opt {
 
 using namespace ir;
 
+namespace {
+
+/// Some front ends step the counter in the header. Copying that would give the loop two counters.
+void sinkSteps(Function &function, BlockId header, BlockId latch) {
+  const auto isForNextRound = [&](UseId use) {
+    return function.op(function.user(use)) == Op::Phi && function.blockOfUse(use) == latch;
+  };
+  for (const ValueId id : function.instructions(header)) {
+    if (!has(function.op(id), property::Pure) || !function.hasOneUse(id) ||
+        !isForNextRound(*function.uses(id).begin()))
+      continue;
+    function.unlink(id);
+    function.insert(id, latch, function.terminator(latch));
+  }
+}
+
+} // namespace
+
 bool rotateLoops(Function &function) {
   constexpr unsigned MaxHeaderInstructions = 16;
   const analysis::DominatorTree dominators(function);
@@ -30,6 +48,7 @@ bool rotateLoops(Function &function) {
     if (stayingSuccessor(function, loops, loop, latch) != None || loops.isHeader(body) ||
         (body == latch && latchOnlyJumps))
       continue;
+    sinkSteps(function, header, latch);
     function.block(body).unrollHint = std::exchange(function.block(header).unrollHint, 0);
     chosen.emplace_back(header, predecessors[edges->entry]);
   }

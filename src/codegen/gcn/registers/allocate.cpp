@@ -57,7 +57,7 @@ llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
                               (vector.spills() ? VectorTemporaries : 0);
     if (setAside >= limits.vector)
       return llvm::createStringError("too many uniform values are live at once");
-    const RegisterLimits remaining{limits.scalar, limits.vector - setAside};
+    const RegisterLimits remaining{limits.scalar, limits.vector - setAside, limits.expectedVector};
     if (vector.spills())
       allocation.vectorSlots = spill(code, Bank::Vector, vector.below(remaining.vector));
     allocation.liveness = Liveness(code);

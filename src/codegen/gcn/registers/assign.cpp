@@ -25,7 +25,7 @@ public:
            RegisterLimits limits, Assignment &assignment)
       : code(code), liveness(liveness), target(target), limits(limits), assignment(assignment),
         registers(assignment.registers), webs(code, liveness), lastUse(code.tuples.size(), None),
-        budget(std::min(limits.vector, vectorBudget(target, 1))) {
+        budget(std::min(limits.vector, vectorBudget(target, limits.expectedVector))) {
     registers.assign(code.tuples.size(), reg::Null);
     assignment.vectorCount = 1;
   }
@@ -77,8 +77,12 @@ private:
         displaced.push_back(tuple);
     }
     for (const Operand &tuple : displaced) {
-      setBase(webs.find(tuple.id).web, None);
-      occupy(tuple, findRoom(tuple));
+      // An earlier phi may have moved the web.
+      const uint32_t wish = wishOfWeb(tuple);
+      const bool follows = fits(tuple, wish);
+      if (!follows)
+        setBase(webs.find(tuple.id).web, None);
+      occupy(tuple, follows ? wish : findRoom(tuple));
     }
     for (const Instruction &phi : phis)
       releaseIfLast(code.results(phi), None);
@@ -234,7 +238,7 @@ private:
     }
     if (tuple.isVector() && first + tuple.words - reg::FirstVector > assignment.vectorCount) {
       assignment.vectorCount = first + tuple.words - reg::FirstVector;
-      budget = std::min(limits.vector, vectorBudget(target, assignment.vectorCount));
+      budget = std::clamp(vectorBudget(target, assignment.vectorCount), budget, limits.vector);
     }
 
     const Webs::Place place = webs.find(tuple.id);

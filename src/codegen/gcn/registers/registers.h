@@ -16,6 +16,8 @@ constexpr unsigned VectorTemporaries = 2;
 struct RegisterLimits {
   unsigned scalar;
   unsigned vector;
+  /// At least this many vector registers will be live at once.
+  unsigned expectedVector = 0;
 };
 
 struct Assignment {

@@ -50,8 +50,8 @@ Dependents::Dependents(const Region &region) : firstEdge(region.size() + 2) {
       edges[firstEdge[dependence.node + 1]++] = {node, dependence.isData};
 }
 
-void schedule(Function &code, const Liveness &liveness, const isa::Target &target,
-              RegisterLimits limits) {
+unsigned schedule(Function &code, const Liveness &liveness, const isa::Target &target,
+                  RegisterLimits limits) {
   const auto budgetFor = [&](int vectors) {
     const unsigned budget = std::min(limits.vector, vectorBudget(target, vectors));
     return Pressure{static_cast<int>(limits.scalar) - ScalarSlack,
@@ -82,6 +82,7 @@ void schedule(Function &code, const Liveness &liveness, const isa::Target &targe
     region.findDependences();
     apply(orderForLatency(region, budgetFor(vectorPeak)), region, code.blocks[block]);
   }
+  return vectorPeak;
 }
 
 } // namespace lathe::codegen::gcn

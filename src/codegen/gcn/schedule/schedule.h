@@ -7,9 +7,9 @@
 namespace lathe::codegen::gcn {
 
 /// First lowers the need for registers where it costs occupancy, then hides latency with the
-/// registers that the kernel's occupancy leaves over.
-void schedule(Function &code, const Liveness &liveness, const isa::Target &target,
-              RegisterLimits limits);
+/// registers that the kernel's occupancy leaves over. Returns how many of them it needs.
+unsigned schedule(Function &code, const Liveness &liveness, const isa::Target &target,
+                  RegisterLimits limits);
 
 using Order = std::vector<uint32_t>;
 
