@@ -18,8 +18,8 @@ using namespace ir;
 using analysis::LoopId;
 
 // Budgets for the unrolled code, in the units of costOf.
-constexpr uint64_t PartialBudget = 150;
-constexpr uint64_t FullBudget = 300;
+constexpr uint64_t PartialBudget = 240;
+constexpr uint64_t FullBudget = 340;
 constexpr uint64_t LocalArrayBudget = 1000;
 constexpr uint64_t PrivateArrayBudget = 2700;
 constexpr uint64_t RequestedBudget = 16384;
@@ -199,9 +199,12 @@ private:
       return rounds;
     if (kind == Unrolling::Full || loops.blocks(plan.loop).size() > 1)
       return 0;
-    for (uint64_t copies = std::min(MaxPartialCopies, rounds / 2); copies > 1; --copies)
-      if (rounds % copies == 0 && fits(copies, estimate.cost, estimate, PartialBudget))
-        return copies;
+    // Multiples of four let neighbouring accesses merge into whole wide ones.
+    for (const uint64_t multiple : {4, 1})
+      for (uint64_t copies = std::min(MaxPartialCopies, rounds / 2); copies > 1; --copies)
+        if (copies % multiple == 0 && rounds % copies == 0 &&
+            fits(copies, estimate.cost, estimate, PartialBudget))
+          return copies;
     return 0;
   }
 

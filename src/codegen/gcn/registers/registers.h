@@ -16,7 +16,7 @@ constexpr unsigned VectorTemporaries = 2;
 struct RegisterLimits {
   unsigned scalar;
   unsigned vector;
-  /// At least this many vector registers will be live at once.
+  /// So many vector registers cost no occupancy beyond what scheduling has accepted.
   unsigned expectedVector = 0;
 };
 

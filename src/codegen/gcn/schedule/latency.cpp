@@ -28,6 +28,10 @@ unsigned latencyOf(const Instruction &instruction) {
     return 40;
   if (row.has(isa::gcn::flag::Transcendental))
     return 10;
+  // These often issue two to a cycle, so it takes twice as many to fill the time.
+  if (instruction.is(Opcode::v_fma_f32) || instruction.is(Opcode::v_mul_f32) ||
+      instruction.is(Opcode::v_add_f32))
+    return 10;
   return row.isVectorAlu() ? 5 : 2;
 }
 
@@ -37,7 +41,7 @@ public:
       : region(region), dependents(region), budget(budget), nodes(region.size()),
         ready{llvm::BitVector(region.size()), llvm::BitVector(region.size())} {}
 
-  Order run() {
+  TimedOrder run() {
     measure();
     order.reserve(region.size());
     for (uint32_t node = 0; node < region.size(); ++node)
@@ -53,7 +57,7 @@ public:
       else
         issue(cursor);
     }
-    return std::move(order);
+    return {std::move(order), clock, wantsRegisters};
   }
 
 private:
@@ -102,8 +106,10 @@ private:
       int peak = 0;
       for (uint32_t passed = cursor; passed < node; ++passed)
         peak = std::max(peak, profile[bank][passed]);
-      if (peak + change[bank] > budget[bank])
+      if (peak + change[bank] > budget[bank]) {
+        wantsRegisters |= bank == 1 && isLoad(region[node]);
         return false;
+      }
     }
     return true;
   }
@@ -159,12 +165,13 @@ private:
   /// The first node that has not run.
   uint32_t cursor = 0;
   uint32_t clock = 0;
+  bool wantsRegisters = false;
   Order order;
 };
 
 } // namespace
 
-Order orderForLatency(Region &region, Pressure budget) {
+TimedOrder orderForLatency(Region &region, Pressure budget) {
   return ListScheduler(region, budget).run();
 }
 

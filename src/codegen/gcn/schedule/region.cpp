@@ -54,7 +54,33 @@ bool isLoad(const Instruction &instruction) {
 
 Region::Region(const Function &code, const Liveness &liveness)
     : code(code), liveness(liveness), definitions(code.tuples.size(), None),
-      usesLeft(code.tuples.size()) {}
+      usesLeft(code.tuples.size()), nextRound(code.tuples.size(), None),
+      isLoopPhi(code.tuples.size()) {
+  for (const Block &header : code.blocks) {
+    if (header.loopEnd == None)
+      continue;
+    const unsigned backEdge = header.predecessors[0] > header.predecessors[1] ? 0 : 1;
+    for (const Instruction &phi : header.phis) {
+      const Unit result = code.results(phi)[0].id;
+      isLoopPhi[result] = true;
+      forEachUnit(code.sources(phi).subspan(backEdge, 1),
+                  [&](Unit unit) { nextRound[unit] = result; });
+    }
+  }
+}
+
+/// The next round's value can take the register of this round's only after its last use.
+void Region::orderAfterOldValue(uint32_t node) {
+  forEachUnit(code.results(instructions[node]), [&](Unit unit) {
+    if (nextRound[unit] != None)
+      for (const uint32_t reader : std::exchange(phiReaders[nextRound[unit]], {}))
+        addOrder(reader);
+  });
+  forEachUnit(code.sources(instructions[node]), [&](Unit unit) {
+    if (isLoopPhi[unit])
+      phiReaders[unit].push_back(node);
+  });
+}
 
 void Region::addOrder(uint32_t earlier) {
   if (earlier != None)
@@ -126,6 +152,7 @@ void Region::findDependences() {
   firstEdge.assign(1, 0);
   accesses = {};
   lastPinned = None;
+  phiReaders.clear();
   for (uint32_t node = 0; node < size(); ++node) {
     uint32_t previous = None;
     forEachUnit(code.sources(instructions[node]), [&](Unit unit) {
@@ -136,6 +163,7 @@ void Region::findDependences() {
     });
     orderMemory(node);
     orderScc(node);
+    orderAfterOldValue(node);
     forEachUnit(code.results(instructions[node]), [&](Unit unit) { definitions[unit] = node; });
     firstEdge.push_back(edges.size());
   }

@@ -55,6 +55,7 @@ private:
   void orderAccess(Accesses &accesses, uint32_t node, bool writes);
   void orderMemory(uint32_t node);
   void orderScc(uint32_t node);
+  void orderAfterOldValue(uint32_t node);
 
   const Function &code;
   const Liveness &liveness;
@@ -69,6 +70,10 @@ private:
   /// Global memory, LDS, scratch, memory that never changes, and SCC.
   std::array<Accesses, 5> accesses;
   uint32_t lastPinned = None;
+  /// By unit: the phi that it becomes in a loop's next round, and whether it is such a phi.
+  std::vector<Unit> nextRound;
+  std::vector<bool> isLoopPhi;
+  llvm::SmallDenseMap<Unit, llvm::SmallVector<uint32_t, 2>> phiReaders;
 };
 
 bool isLoad(const Instruction &instruction);

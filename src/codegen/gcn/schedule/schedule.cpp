@@ -37,6 +37,83 @@ void apply(const Order &order, const Region &region, Block &block) {
   llvm::copy(ordered, block.instructions.begin() + region.prefix());
 }
 
+class Scheduler {
+public:
+  Scheduler(Function &code, const Liveness &liveness, const isa::Target &target,
+            RegisterLimits limits)
+      : code(code), target(target), limits(limits), region(code, liveness), vectors(stepAbove(0)) {}
+
+  void lowerPressure() {
+    const Pressure free = budgetWith(stepAbove(0));
+    for (uint32_t block = 0; block < code.blocks.size(); ++block) {
+      region.select(block);
+      Pressure peak = peakOf(region, llvm::seq(region.size()));
+      if (excess(peak, free) > 0) {
+        region.findDependences();
+        const Order order = orderForFewRegisters(region);
+        if (const Pressure lower = peakOf(region, order);
+            excess(lower, free) < excess(peak, free)) {
+          apply(order, region, code.blocks[block]);
+          peak = lower;
+        }
+      }
+      if (std::cmp_greater(peak[1], vectors))
+        vectors = stepAbove(peak[1] - 1);
+    }
+  }
+
+  /// Returns how many vector registers the kernel may use.
+  unsigned hideLatency() {
+    constexpr uint32_t LeastToOrder = 4;
+    uint32_t loopsEnd = 0;
+    for (uint32_t block = 0; block < code.blocks.size(); ++block) {
+      if (code.blocks[block].loopEnd != None)
+        loopsEnd = std::max(loopsEnd, code.blocks[block].loopEnd);
+      region.select(block);
+      if (region.size() < LeastToOrder)
+        continue;
+      region.findDependences();
+      TimedOrder best = orderForLatency(region, budgetWith(vectors));
+      if (block < loopsEnd)
+        tradeOccupancy(best);
+      apply(best.order, region, code.blocks[block]);
+    }
+    return vectors;
+  }
+
+private:
+  /// The registers of the next occupancy step that has more than `count`.
+  unsigned stepAbove(unsigned count) const {
+    return std::min(limits.vector, vectorBudget(target, count + 1));
+  }
+
+  Pressure budgetWith(unsigned count) const {
+    return {static_cast<int>(limits.scalar) - ScalarSlack, static_cast<int>(count) - VectorSlack};
+  }
+
+  /// Fewer waves are better if each gets through the loop faster by a greater factor.
+  void tradeOccupancy(TimedOrder &best) {
+    constexpr unsigned MaxSteps = 2;
+    constexpr double LeastGain = 1.15;
+    unsigned more = vectors;
+    for (unsigned step = 0; step < MaxSteps && best.wantsRegisters && more < limits.vector;
+         ++step) {
+      more = stepAbove(more);
+      TimedOrder tried = orderForLatency(region, budgetWith(more));
+      if (LeastGain * tried.cycles * more < 1.0 * best.cycles * vectors) {
+        best = std::move(tried);
+        vectors = more;
+      }
+    }
+  }
+
+  Function &code;
+  const isa::Target &target;
+  RegisterLimits limits;
+  Region region;
+  unsigned vectors;
+};
+
 } // namespace
 
 Dependents::Dependents(const Region &region) : firstEdge(region.size() + 2) {
@@ -52,37 +129,9 @@ Dependents::Dependents(const Region &region) : firstEdge(region.size() + 2) {
 
 unsigned schedule(Function &code, const Liveness &liveness, const isa::Target &target,
                   RegisterLimits limits) {
-  const auto budgetFor = [&](int vectors) {
-    const unsigned budget = std::min(limits.vector, vectorBudget(target, vectors));
-    return Pressure{static_cast<int>(limits.scalar) - ScalarSlack,
-                    static_cast<int>(budget) - VectorSlack};
-  };
-  const Pressure free = budgetFor(1);
-  Region region(code, liveness);
-  int vectorPeak = 0;
-  for (uint32_t block = 0; block < code.blocks.size(); ++block) {
-    region.select(block);
-    Pressure peak = peakOf(region, llvm::seq(region.size()));
-    if (excess(peak, free) > 0) {
-      region.findDependences();
-      const Order order = orderForFewRegisters(region);
-      if (const Pressure lower = peakOf(region, order); excess(lower, free) < excess(peak, free)) {
-        apply(order, region, code.blocks[block]);
-        peak = lower;
-      }
-    }
-    vectorPeak = std::max(vectorPeak, peak[1]);
-  }
-
-  constexpr uint32_t LeastToOrder = 4;
-  for (uint32_t block = 0; block < code.blocks.size(); ++block) {
-    region.select(block);
-    if (region.size() < LeastToOrder)
-      continue;
-    region.findDependences();
-    apply(orderForLatency(region, budgetFor(vectorPeak)), region, code.blocks[block]);
-  }
-  return vectorPeak;
+  Scheduler scheduler(code, liveness, target, limits);
+  scheduler.lowerPressure();
+  return scheduler.hideLatency();
 }
 
 } // namespace lathe::codegen::gcn

@@ -7,7 +7,7 @@
 namespace lathe::codegen::gcn {
 
 /// First lowers the need for registers where it costs occupancy, then hides latency with the
-/// registers that the kernel's occupancy leaves over. Returns how many of them it needs.
+/// registers that the kernel's occupancy leaves over. Returns how many vector registers that is.
 unsigned schedule(Function &code, const Liveness &liveness, const isa::Target &target,
                   RegisterLimits limits);
 
@@ -16,8 +16,15 @@ using Order = std::vector<uint32_t>;
 /// Each value is computed as late as it can be, or as soon as that frees registers.
 Order orderForFewRegisters(Region &region);
 
+struct TimedOrder {
+  Order order;
+  uint32_t cycles = 0;
+  /// Some load would have gone earlier if there were more vector registers.
+  bool wantsRegisters = false;
+};
+
 /// Moves instructions up, loads first, while no more than `budget` is live.
-Order orderForLatency(Region &region, Pressure budget);
+TimedOrder orderForLatency(Region &region, Pressure budget);
 
 /// By node, the nodes that depend on it.
 class Dependents {
