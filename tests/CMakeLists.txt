@@ -10,6 +10,14 @@ foreach(library ir llvm_io semantics isa rules analysis opt codegen object run p
   target_link_libraries(lathe-unit-tests PRIVATE lathe_${library})
 endforeach()
 
+# lathe with other combine rules, one of them wrong, for the tests of --validate.
+add_executable(lathe-planted $<TARGET_OBJECTS:lathe>)
+target_link_libraries(lathe-planted PRIVATE $<TARGET_PROPERTY:lathe,LINK_LIBRARIES>)
+set_target_properties(lathe-planted PROPERTIES BUILD_RPATH $ORIGIN)
+foreach(matcher simplify combine)
+  lathe_matcher(lathe-planted ${matcher} ../tests/lit/verify/Inputs/planted)
+endforeach()
+
 add_executable(lathe-thread-check conformance/threads.cpp)
 target_link_libraries(lathe-thread-check PRIVATE lathe_flags lathe::shared)
 

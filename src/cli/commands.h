@@ -9,6 +9,7 @@ llvm::Expected<int> compileCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> llcCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> proveCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> optCommand(const llvm::opt::ArgList &flags);
+llvm::Expected<int> verifyCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> runCommand(const llvm::opt::ArgList &flags);
 
 /// For a command that goes on after an error. Returns `status`.

@@ -3,6 +3,7 @@
 
 #include "cli/pass_reports.h"
 #include "cli/reader_guard.h"
+#include "cli/validation.h"
 
 namespace lathe::cli {
 
@@ -28,9 +29,13 @@ llvm::Expected<driver::Output> Compiler::compile(llvm::MemoryBufferRef source,
   PassReports reports(flags, watched.passes);
   std::optional<ReaderGuard> guard(describeFiles(source));
   watched.afterReading = [&] { guard.reset(); };
-  llvm::Expected<driver::Output> output = driver::compile(source, watched);
-  if (output)
-    reports.finish();
+  driver::Output output;
+  if (llvm::Error error = validate(flags, [&](const driver::Watcher &watcher) {
+        watched.watcher = watcher;
+        return driver::compile(source, watched).moveInto(output);
+      }))
+    return error;
+  reports.finish();
   return output;
 }
 

@@ -26,7 +26,8 @@ inline llvm::StringRef examplesOf(llvm::StringRef command) {
   lathe prove mine.rules --verbose
 )")
       .Case("verify", R"(
-  lathe verify before.ll after.ll
+  lathe verify src-and-tgt.ll
+  lathe verify before.ll after.ll --unroll 16
 )")
       .Case("lathe-llc", R"(
   lathe-llc -mcpu=gfx1100 < kernel.ll

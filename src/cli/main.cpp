@@ -27,6 +27,9 @@ constexpr Command Commands[] = {
      "Run a kernel, from IR or a code object, without a GPU", RunCommand, runCommand},
     {"prove", "[FILE.rules]...", "Check rewrite rules with the solver; by default lathe's own",
      ProveCommand, proveCommand, 2},
+    {"verify", "FILE | BEFORE AFTER",
+     "Check that @tgt refines @src, or each function its earlier self", VerifyCommand,
+     verifyCommand, 2},
 };
 
 /// Called by one of these names, the program stands in for LLVM's tool.

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/pass_reports.h"
 #include "cli/reader_guard.h"
+#include "cli/validation.h"
 #include "driver/optimize.h"
 
 namespace lathe::cli {
@@ -46,12 +47,15 @@ llvm::Expected<int> optCommand(const ArgList &flags) {
   PassReports reports(flags, options.passes);
   std::optional<ReaderGuard> guard((*source)->getBufferIdentifier());
   options.afterReading = [&] { guard.reset(); };
-  llvm::Expected<std::string> output = driver::optimize(**source, options);
-  if (!output)
-    return output.takeError();
+  std::string output;
+  if (llvm::Error error = validate(flags, [&](const driver::Watcher &watcher) {
+        options.watcher = watcher;
+        return driver::optimize(**source, options).moveInto(output);
+      }))
+    return error;
   reports.finish();
   if (!isSilent)
-    if (llvm::Error error = writeFile(path, *output))
+    if (llvm::Error error = writeFile(path, output))
       return error;
   return 0;
 }

@@ -22,7 +22,8 @@ enum CommandMask : uint8_t {
   CompileCommand = 2,
   RunCommand = 4,
   OptCommand = 64,
-  ProveCommand = 8
+  ProveCommand = 8,
+  VerifyCommand = 16
 };
 
 class OptionTable : public llvm::opt::GenericOptTable {

@@ -6,6 +6,7 @@ def CompileCommand : OptionVisibility;
 def RunCommand : OptionVisibility;
 def OptCommand : OptionVisibility;
 def ProveCommand : OptionVisibility;
+def VerifyCommand : OptionVisibility;
 def LibraryCall : OptionVisibility;
 
 class Switch<string name, string help> : Flag<["--", "-"], name>, HelpText<help>;
@@ -17,7 +18,7 @@ multiclass Valued<string name, string value, string help, list<string> dashes = 
 multiclass LlcValued<string name, string value, string help>
     : Valued<name, value, help, ["-", "--"]>;
 
-let Visibility = [CompileCommand, RunCommand, ProveCommand, OptCommand] in {
+let Visibility = [CompileCommand, RunCommand, ProveCommand, OptCommand, VerifyCommand] in {
 def help : Switch<"help", "Show this text">;
 def : Flag<["-"], "h">, Alias<help>;
 }
@@ -101,9 +102,27 @@ defm tolerance : Valued<"tolerance", "X", "The relative error that --check allow
 }
 
 let Visibility = [ProveCommand] in {
-defm effort : Valued<"effort", "N", "The solver's limit for one question, in millions of steps">;
 defm rule : Valued<"rule", "NAME", "Check only this rule; may be repeated">;
 defm trials : Valued<"trials", "N", "How many inputs to test a rule on in place of a proof">;
 defm widest : Valued<"widest", "BITS", "Only test a rule for many widths above this one">;
 def verbose : Switch<"verbose", "Print every verdict, with its time">;
+}
+
+let Visibility = [ProveCommand, VerifyCommand, CompileCommand, OptCommand] in {
+defm effort : Valued<"effort", "N", "The solver's limit for one question, in millions of steps">;
+}
+
+let Visibility = [CompileCommand, OptCommand] in {
+def validate : Switch<"validate", "Verify each IR pass that changes a function, and name a wrong rule">;
+defm fault_file : Valued<"fault-file", "FILE", "Where --validate saves a wrong step; by default lathe-fault.ll">;
+}
+
+let Visibility = [VerifyCommand, CompileCommand, OptCommand] in {
+defm unroll : Valued<"unroll", "N", "How often a loop may go round where that depends on the inputs">;
+def no_undef_inputs : Switch<"no-undef-inputs", "Take no argument to be undef">;
+}
+
+let Visibility = [VerifyCommand] in {
+defm function : Valued<"function", "NAME", "Check only this function; may be repeated">;
+def json : Switch<"json", "Print one JSON object for each function">;
 }

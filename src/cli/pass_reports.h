@@ -16,7 +16,7 @@ public:
   PassReports &operator=(const PassReports &) = delete;
 
   static bool areWanted(const llvm::opt::ArgList &flags) {
-    return flags.hasArg(OPT_print_after, OPT_trace_rules, OPT_time_passes);
+    return flags.hasArg(OPT_print_after, OPT_trace_rules, OPT_time_passes, OPT_validate);
   }
 
   /// Prints the times, and warns of a pass that was named but never ran.

@@ -15,20 +15,16 @@ llvm::Expected<int> proveCommand(const llvm::opt::ArgList &flags) {
     if (llvm::Error error = readCount(flags, flag, *count))
       return error;
 
-  std::vector<proof::SourceFile> files;
-  for (const std::string &path : flags.getAllArgValues(OPT_INPUT)) {
-    llvm::Expected<File> file = readFile(path);
-    if (!file)
-      return file.takeError();
-    files.push_back({(*file)->getBufferIdentifier().str(), (*file)->getBuffer().str()});
-  }
+  auto files = readSourceFiles(flags.getAllArgValues(OPT_INPUT));
+  if (!files)
+    return files.takeError();
   llvm::Expected<const proof::Prover &> prover = loadProver();
   if (!prover)
     return prover.takeError();
 
   Tally tally;
   const bool isVerbose = flags.hasArg(OPT_verbose);
-  const std::string error = prover->proveRules(files, options, [&](const proof::RuleReport &rule) {
+  const std::string error = prover->proveRules(*files, options, [&](const proof::RuleReport &rule) {
     tally.add(rule.verdict);
     if (rule.verdict != Refuted && rule.verdict != Undecided && !isVerbose)
       return;

@@ -17,6 +17,24 @@ llvm::Expected<const proof::Prover &> loadProver() {
   return *reinterpret_cast<decltype(&latheProver)>(entry)();
 }
 
+llvm::Expected<std::vector<proof::SourceFile>> readSourceFiles(llvm::ArrayRef<std::string> paths) {
+  std::vector<proof::SourceFile> files;
+  for (const std::string &path : paths) {
+    llvm::Expected<File> file = readFile(path);
+    if (!file)
+      return file.takeError();
+    files.push_back({(*file)->getBufferIdentifier().str(), (*file)->getBuffer().str()});
+  }
+  return files;
+}
+
+llvm::Error readVerifierFlags(const llvm::opt::ArgList &flags, proof::FunctionOptions &options) {
+  options.undefInputs = !flags.hasArg(OPT_no_undef_inputs);
+  if (llvm::Error error = readCount(flags, OPT_effort, options.effort))
+    return error;
+  return readCount(flags, OPT_unroll, options.unroll);
+}
+
 llvm::StringRef nameOf(Verdict verdict) {
   constexpr llvm::StringRef Names[] = {"proved", "bounded", "tested", "refuted", "undecided"};
   return Names[static_cast<unsigned>(verdict)];

@@ -1,14 +1,18 @@
-// Loads the prover, and names its verdicts.
+// Loads the prover, gives it its input, and names its verdicts.
 #pragma once
 
+#include "cli/options.h"
 #include "proof/prover.h"
-
-#include <llvm/Support/Error.h>
 
 namespace lathe::cli {
 
 /// From the program's folder, or from ../lib once installed. It stays loaded.
 llvm::Expected<const proof::Prover &> loadProver();
+
+llvm::Expected<std::vector<proof::SourceFile>> readSourceFiles(llvm::ArrayRef<std::string> paths);
+
+/// Reads --effort, --unroll and --no-undef-inputs.
+llvm::Error readVerifierFlags(const llvm::opt::ArgList &flags, proof::FunctionOptions &options);
 
 llvm::StringRef nameOf(proof::Verdict verdict);
 

@@ -14,6 +14,7 @@ namespace {
 
 /// Set while the thread is guarded.
 thread_local const std::string *guardedMessage = nullptr;
+thread_local int guardedStatus = 1;
 /// The handler must also run when the stack has overflowed.
 thread_local char handlerStack[1 << 15];
 
@@ -23,7 +24,7 @@ thread_local char handlerStack[1 << 15];
   for (const llvm::StringRef part : {start, cause, llvm::StringRef("\n")})
     if (write(STDERR_FILENO, part.data(), part.size()) < 0)
       break;
-  _exit(1);
+  _exit(guardedStatus);
 }
 
 void onSignal(int number) {
@@ -48,13 +49,14 @@ void installHandlers() {
 
 } // namespace
 
-ReaderGuard::ReaderGuard(llvm::StringRef files)
+ReaderGuard::ReaderGuard(llvm::StringRef files, int status)
     : messageStart("lathe: error: " + files.str() + ": damaged input: ") {
   static std::once_flag installed;
   std::call_once(installed, installHandlers);
   const stack_t stack{.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
   sigaltstack(&stack, nullptr);
   guardedMessage = &messageStart;
+  guardedStatus = status;
 }
 
 ReaderGuard::~ReaderGuard() {

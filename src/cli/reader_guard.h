@@ -1,4 +1,4 @@
-// Turns a crash of LLVM's reader on damaged bitcode into a message and exit status 1.
+// Turns a crash of LLVM's reader on damaged bitcode into a message and an exit status.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -9,7 +9,7 @@ namespace lathe::cli {
 class ReaderGuard {
 public:
   /// `files` names what is being read.
-  explicit ReaderGuard(llvm::StringRef files);
+  explicit ReaderGuard(llvm::StringRef files, int status = 1);
   ~ReaderGuard();
   ReaderGuard(const ReaderGuard &) = delete;
   ReaderGuard &operator=(const ReaderGuard &) = delete;

@@ -72,6 +72,8 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
     module.codeObjectVersion = options.codeObjectVersion;
   opt::PassContext context = options.passes;
   context.target = &*target;
+  if (options.watcher)
+    options.watcher(module, context, /*isForAmdGpu=*/true);
   std::string fault;
   if (context.verify)
     checkAfterEachPass(context, fault);

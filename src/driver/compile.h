@@ -2,8 +2,8 @@
 #pragma once
 
 #include "driver/report.h"
+#include "driver/watcher.h"
 #include "llvm_io/read.h"
-#include "opt/pass_context.h"
 
 namespace lathe::driver {
 
@@ -22,6 +22,7 @@ struct Options {
   unsigned threads = 1;
   /// The optimization level and the callbacks. The driver sets the target.
   opt::PassContext passes;
+  Watcher watcher;
   /// Called once LLVM's reader has returned. It can crash on damaged bitcode, so a host that
   /// takes untrusted files guards the time until then.
   std::function<void()> afterReading;

@@ -56,11 +56,14 @@ llvm::Error parsePipeline(llvm::StringRef pipeline, std::vector<Stage> &stages) 
 }
 
 llvm::Error transform(llvm_io::EditableModule &editable, llvm::ArrayRef<Stage> stages,
-                      opt::PassContext context) {
+                      const OptimizeOptions &options) {
+  opt::PassContext context = options.passes;
+  ir::Module &module = *timed(context, "import", [&] { return &editable.import(); });
+  if (options.watcher)
+    options.watcher(module, context, editable.isForAmdGpu());
   std::string fault;
   if (context.verify)
     checkAfterEachPass(context, fault);
-  ir::Module &module = *timed(context, "import", [&] { return &editable.import(); });
   for (ir::Definition &definition : module.functions) {
     for (const Stage &stage : stages) {
       context.level = stage.level;
@@ -94,7 +97,7 @@ llvm::Expected<std::string> optimize(llvm::MemoryBufferRef source, const Optimiz
   if (!editable)
     return failure::classify(editable.takeError(), failure::BadInput);
   if (!stages.empty())
-    if (llvm::Error error = transform(*editable, stages, options.passes))
+    if (llvm::Error error = transform(*editable, stages, options))
       return failure::make(failure::Internal, source.getBufferIdentifier() + ": internal error: " +
                                                   llvm::toString(std::move(error)));
   return timed(options.passes, "write",

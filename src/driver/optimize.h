@@ -1,7 +1,7 @@
 // The optimizer as a library: LLVM IR for any target in, LLVM IR out.
 #pragma once
 
-#include "opt/pass_context.h"
+#include "driver/watcher.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -15,6 +15,7 @@ struct OptimizeOptions {
   bool writesText = false;
   /// The callbacks, and whether to check the IR after each pass.
   opt::PassContext passes;
+  Watcher watcher;
   /// As in Options.
   std::function<void()> afterReading;
 };

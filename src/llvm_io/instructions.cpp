@@ -11,8 +11,6 @@ namespace {
 using namespace ir;
 using Opcode = llvm::Instruction;
 
-
-
 Ordering convertOrdering(llvm::AtomicOrdering ordering) {
   switch (ordering) {
   case llvm::AtomicOrdering::NotAtomic:
@@ -52,12 +50,11 @@ static_assert(static_cast<unsigned>(IntPredicate::Sle) ==
 
 } // namespace
 
-uint16_t BodyImporter::flagsOf(const llvm::Operator &operation) const {
+uint16_t flagsOf(const llvm::Operator &operation) {
   using namespace flag;
   uint16_t flags = 0;
   const auto grant = [&](bool holds, uint16_t flag) { flags |= holds ? flag : 0; };
   if (const auto *math = llvm::dyn_cast<llvm::FPMathOperator>(&operation)) {
-    flags = fastMathFlags;
     grant(math->hasNoNaNs(), NoNaNs);
     grant(math->hasNoInfs(), NoInfs);
     grant(math->hasNoSignedZeros(), NoSignedZeros);
@@ -83,6 +80,11 @@ uint16_t BodyImporter::flagsOf(const llvm::Operator &operation) const {
     grant(comparison->hasSameSign(), SameSign);
   }
   return flags;
+}
+
+uint16_t BodyImporter::flagsOf(const llvm::Operator &operation) const {
+  return llvm_io::flagsOf(operation) |
+         (fastMathFlags != 0 && llvm::isa<llvm::FPMathOperator>(operation) ? fastMathFlags : 0);
 }
 
 ValueId BodyImporter::copyAs(Op op, const llvm::Operator &operation, uint64_t detail) {
@@ -188,7 +190,8 @@ ValueId BodyImporter::importAlloca(const llvm::AllocaInst &alloca) {
     return refuse(alloca, "dynamic allocas are not supported");
   if (bytes->getFixedValue() > INT32_MAX)
     return refuse(alloca, "an alloca of more than 2 GiB is not supported");
-  if (module.kept == nullptr && alloca.getAddressSpace() != space::Private && alloca.getAddressSpace() != space::Flat)
+  if (module.kept == nullptr && alloca.getAddressSpace() != space::Private &&
+      alloca.getAddressSpace() != space::Flat)
     return refuse(alloca, "an alloca must be in address space 5 or 0");
   return makeStackSlot(*bytes, alloca.getAlign(), typeOf(alloca));
 }

@@ -41,6 +41,8 @@ bool isHint(llvm::Intrinsic::ID id) {
                                 id);
 }
 
+} // namespace
+
 bool returnsFirstOperand(llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   return llvm::is_contained<ID>({expect, expect_with_probability, annotation, ptr_annotation,
@@ -48,7 +50,6 @@ bool returnsFirstOperand(llvm::Intrinsic::ID id) {
                                 id);
 }
 
-/// The operation that combines the lanes, if `id` is a reduction.
 std::optional<Op> reductionStep(llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   constexpr std::pair<ID, Op> Reductions[] = {
@@ -65,8 +66,6 @@ std::optional<Op> reductionStep(llvm::Intrinsic::ID id) {
       return op;
   return std::nullopt;
 }
-
-} // namespace
 
 std::optional<Op> findOp(std::string_view name) {
   for (unsigned index = 0; index < OpCount; ++index)

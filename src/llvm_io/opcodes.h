@@ -5,18 +5,48 @@
 
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Operator.h>
 
 namespace lathe::llvm_io {
 
 /// These take the same operands on both sides.
 constexpr std::pair<unsigned, ir::Op> SameOpcodes[] = {
 #define SAME(name) {llvm::Instruction::name, ir::Op::name}
-    SAME(Add), SAME(Sub), SAME(Mul), SAME(UDiv), SAME(SDiv), SAME(URem), SAME(SRem),
-    SAME(And), SAME(Or), SAME(Xor), SAME(Shl), SAME(LShr), SAME(AShr), SAME(Select), SAME(Freeze),
-    SAME(FAdd), SAME(FSub), SAME(FMul), SAME(FDiv), SAME(FRem), SAME(FNeg),
-    SAME(Trunc), SAME(ZExt), SAME(SExt), SAME(FPTrunc), SAME(FPExt),
-    SAME(FPToUI), SAME(FPToSI), SAME(UIToFP), SAME(SIToFP),
-    SAME(PtrToInt), SAME(IntToPtr), SAME(AddrSpaceCast), SAME(ExtractElement), SAME(InsertElement),
+    SAME(Add),
+    SAME(Sub),
+    SAME(Mul),
+    SAME(UDiv),
+    SAME(SDiv),
+    SAME(URem),
+    SAME(SRem),
+    SAME(And),
+    SAME(Or),
+    SAME(Xor),
+    SAME(Shl),
+    SAME(LShr),
+    SAME(AShr),
+    SAME(Select),
+    SAME(Freeze),
+    SAME(FAdd),
+    SAME(FSub),
+    SAME(FMul),
+    SAME(FDiv),
+    SAME(FRem),
+    SAME(FNeg),
+    SAME(Trunc),
+    SAME(ZExt),
+    SAME(SExt),
+    SAME(FPTrunc),
+    SAME(FPExt),
+    SAME(FPToUI),
+    SAME(FPToSI),
+    SAME(UIToFP),
+    SAME(SIToFP),
+    SAME(PtrToInt),
+    SAME(IntToPtr),
+    SAME(AddrSpaceCast),
+    SAME(ExtractElement),
+    SAME(InsertElement),
 #undef SAME
 };
 
@@ -47,5 +77,10 @@ constexpr OverflowIntrinsic OverflowIntrinsics[] = {
 /// An intrinsic's name as ops.def writes it. Empty if `id` is none.
 llvm::StringRef shortNameOf(llvm::Intrinsic::ID id);
 std::optional<ir::Op> findOp(std::string_view name);
+bool returnsFirstOperand(llvm::Intrinsic::ID id);
+/// The operation that combines the lanes, if `id` is a reduction.
+std::optional<ir::Op> reductionStep(llvm::Intrinsic::ID id);
+/// As bits of ir::flag, but for those of a getelementptr.
+uint16_t flagsOf(const llvm::Operator &operation);
 
 } // namespace lathe::llvm_io

@@ -9,6 +9,10 @@ namespace lathe::proof {
 using Lane = semantics::Lane<Term>;
 using Outcome = semantics::Outcome<Term>;
 
+/// These flags do not change what one operation gives, but allow rewrites that change values.
+constexpr uint16_t RewriteFlags = ir::flag::AllowReciprocal | ir::flag::AllowContract |
+                                  ir::flag::ApproximateFunctions | ir::flag::AllowReassociation;
+
 /// Any value of a lane of `type`.
 Symbol symbolFor(ir::Type type);
 

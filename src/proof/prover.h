@@ -39,12 +39,52 @@ struct RuleReport {
   double seconds = 0;
 };
 
+struct FunctionOptions {
+  /// As for rules.
+  unsigned effort = 10;
+  /// How often a loop may go round where that depends on the inputs.
+  unsigned unroll = 8;
+  /// Whether an argument without `noundef` may be undef. It may always be poison.
+  bool undefInputs = true;
+  /// If not empty, only the source functions with these names.
+  std::vector<std::string> names;
+  /// Called once LLVM's reader, which can crash on damaged bitcode, has returned.
+  std::function<void()> afterReading;
+};
+
+/// An input or an instruction, with its value if it has one.
+struct TraceLine {
+  std::string text;
+  std::string value;
+
+  bool operator==(const TraceLine &) const = default;
+};
+
+struct FunctionReport {
+  std::string name;
+  /// Proved, Refuted or Undecided.
+  Verdict verdict = Verdict::Undecided;
+  /// What differs, or what stood in the way of a verdict.
+  std::string detail;
+  // A counterexample.
+  std::vector<TraceLine> inputs;
+  std::vector<TraceLine> source;
+  std::vector<TraceLine> target;
+  double seconds = 0;
+};
+
 class Prover {
 public:
   /// Checks the rules of `files`, or lathe's own if there are none, and reports them in order.
   /// Gives the error if a file is not well formed, and then reports nothing.
   virtual std::string proveRules(const std::vector<SourceFile> &files, const RuleOptions &options,
                                  const std::function<void(const RuleReport &)> &report) const = 0;
+
+  /// With one file of LLVM IR, checks that each @tgtX refines @srcX. With two, checks that each
+  /// function of the second refines the one of its name in the first. Errors are as above.
+  virtual std::string
+  verifyFunctions(const std::vector<SourceFile> &files, const FunctionOptions &options,
+                  const std::function<void(const FunctionReport &)> &report) const = 0;
 
 protected:
   ~Prover() = default;

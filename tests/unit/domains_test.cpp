@@ -1,5 +1,6 @@
 // The value domains against each other: Word against APFloat and Wide, and Terms, both as evaluated
 // and as Z3 reads them, against Word.
+#include "proof/logic/abstraction.h"
 #include "proof/logic/sampler.h"
 #include "proof/logic/solver.h"
 #include "semantics/wide_domain.h"
@@ -243,6 +244,19 @@ TEST(Domains, TermsAgreeWithWord) {
     expectTermsAgree({{width}, {width}, {width}}, OfIntegers);
   for (const Format format : Formats)
     expectTermsAgree(floatSymbols(format), ofFloats(format));
+}
+
+TEST(Domains, SignsCanBeTakenOutOfFloatOperations) {
+  for (const Format format : Formats) {
+    Inputs inputs(floatSymbols(format));
+    const auto &in = inputs.terms;
+    Truth differs;
+    for (const Term &term : {floatAdd(format, in[0], in[1]), floatMul(format, in[0], in[1]),
+                             floatDiv(format, in[0], in[1]), floatFma(format, in[0], in[1], in[2])})
+      differs |= term !=
+                 withPlainOperands(inputs.graph[term.node], llvm::ArrayRef(in).take_front(3), make);
+    EXPECT_FALSE(inputs.sampler.find(differs, Truth(true), 20'000));
+  }
 }
 
 TEST(Domains, SolverAgreesWithWordOnIntegers) {

@@ -1,6 +1,7 @@
 // Finds a variable to split on.
 #include "proof/logic/cases.h"
 
+#include "proof/logic/abstraction.h"
 #include "proof/logic/sampler.h"
 
 #include <llvm/ADT/SetVector.h>

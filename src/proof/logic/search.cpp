@@ -225,13 +225,20 @@ std::optional<Finding> Search::examine(const Assignment &inputs) {
   return finding;
 }
 
-bool Search::meetPremise() {
-  if (sampler.hasMetPremise())
-    return true;
-  Answer answer = solver.solve(premise);
+Answer::Verdict Search::meetPremise() {
+  if (sampler.hasMetPremise() || sampler.find(premise, premise, 16))
+    return Answer::Possible;
+  Answer answer = solver.solveBriefly(premise);
   if (answer.verdict == Answer::Possible)
     sampler.startFrom(std::move(answer.model));
-  return sampler.hasMetPremise();
+  return answer.verdict;
+}
+
+Finding Search::testWithin(unsigned trials) {
+  Finding finding = test(trials);
+  if (finding.kind != Finding::None || sampler.hasMetPremise() || meetPremise() != Answer::Possible)
+    return finding;
+  return test(trials);
 }
 
 Finding Search::test(unsigned trials) {

@@ -56,8 +56,10 @@ public:
   Finding test(unsigned trials);
   /// Finding none is a proof. A counterexample has been replayed on concrete values.
   Finding prove();
-  /// Gives tests inputs that meet the premise, if none of their own has. False if it finds none.
-  bool meetPremise();
+  /// As `test`. If no trial meets the premise, it tests again from inputs that the solver finds.
+  Finding testWithin(unsigned trials);
+  /// Asks the solver, briefly, only if no test has met the premise.
+  Answer::Verdict meetPremise();
 
 private:
   /// A term for each choice of the source. It may depend on earlier choices.

@@ -89,7 +89,11 @@ Simpler simplifySub(const Term &a, const Term &b) {
     return a + -b;
   const Sum left(a);
   const Sum right(b);
-  return left.base.is(right.base) ? Simpler(left.offset - right.offset) : std::nullopt;
+  if (left.base.is(right.base))
+    return left.offset - right.offset;
+  if (!hasOperand(left.base, Kind::Add, b))
+    return std::nullopt;
+  return operandOf(left.base, operandOf(left.base, 0).is(b) ? 1 : 0) + left.offset;
 }
 
 Simpler simplifyEqual(const Term &a, const Term &b) {

@@ -1,6 +1,8 @@
 // Translates a formula for Z3 and reads its model back. No other file knows Z3.
 #include "proof/logic/solver.h"
 
+#include "proof/logic/abstraction.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <z3++.h>
@@ -21,15 +23,11 @@ uint64_t countGates(const Graph &graph, llvm::ArrayRef<NodeId> nodes) {
 
 class Translation {
 public:
-  /// With `abstracts`, heavy operations become unknown functions. That can only add models.
-  Translation(z3::context &context, const Graph &graph, llvm::ArrayRef<NodeId> nodes,
-              bool abstracts)
+  Translation(z3::context &context, const Graph &graph, llvm::ArrayRef<NodeId> nodes)
       : context(context), graph(graph), nodes(nodes) {
     for (const NodeId id : nodes) {
       const Node &node = graph[id];
-      if (abstracts && isHeavy(graph, node))
-        results.emplace(id, abstracted(node));
-      else if (node.kind >= Kind::FloatAdd && node.kind != Kind::FloatToInteger)
+      if (node.kind >= Kind::FloatAdd && node.kind != Kind::FloatToInteger)
         results.emplace(id, floatBits(floats.emplace(id, floatResult(node)).first->second, node));
       else
         results.emplace(id, result(node));
@@ -70,19 +68,6 @@ private:
     for (const NodeId id : node.operands)
       operands.push_back(bits(id));
     return operands;
-  }
-
-  z3::expr abstracted(const Node &node) const {
-    llvm::SmallVector<z3::expr, 3> operands = operandsOf(node);
-    if (commutes(node.kind)) {
-      const z3::expr isOrdered = z3::ule(operands[0], operands[1]);
-      std::tie(operands[0], operands[1]) = std::pair(z3::ite(isOrdered, operands[0], operands[1]),
-                                                     z3::ite(isOrdered, operands[1], operands[0]));
-    }
-    const uint8_t head[] = {llvm::to_underlying(node.kind), llvm::to_underlying(node.from),
-                            llvm::to_underlying(node.to), llvm::to_underlying(node.rounding),
-                            node.isSigned};
-    return call("heavy" + llvm::toHex(head), node.width, operands);
   }
 
   z3::expr result(const Node &node) const;
@@ -278,21 +263,15 @@ Assignment Translation::read(const z3::model &model, llvm::ArrayRef<Term> bound)
 
 } // namespace
 
-bool isHeavy(const Graph &graph, const Node &node) {
-  const bool multiplies = node.kind >= Kind::Mul && node.kind <= Kind::SRem;
-  return node.kind >= Kind::FloatAdd ||
-         (multiplies && node.width > 8 && graph[node.operands[1]].kind != Kind::Constant);
-}
-
 struct Solver::Session {
   z3::tactic step(const char *name) { return {context, name}; }
 
   /// A short way to the SAT solver: Z3's own for bit vectors takes longer to set up than to run.
-  z3::tactic tacticFor(const Graph &graph, llvm::ArrayRef<NodeId> nodes, bool abstracts) {
+  z3::tactic tacticFor(const Graph &graph, llvm::ArrayRef<NodeId> nodes) {
     bool hasFloats = false;
-    bool hasFunctions = abstracts;
+    bool hasFunctions = false;
     for (const NodeId id : nodes) {
-      hasFloats |= !abstracts && graph[id].kind >= Kind::FloatAdd;
+      hasFloats |= graph[id].kind >= Kind::FloatAdd;
       hasFunctions |= graph[id].kind <= Kind::Opaque && !graph[id].operands.empty();
     }
     const z3::tactic simplify = step("simplify") & step("propagate-values") & step("solve-eqs");
@@ -305,17 +284,19 @@ struct Solver::Session {
            z3::cond(z3::probe(context, "is-qfbv"), circuit, step("smt"));
   }
 
-  Answer ask(const Truth &formula, llvm::ArrayRef<NodeId> nodes, llvm::ArrayRef<Term> forAll,
-             bool abstracts, uint64_t steps) {
+  Answer ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t steps) {
     const Graph &graph = *formula.bit.graph;
-    const Translation translation(context, graph, nodes, abstracts);
+    const std::vector<NodeId> nodes = graph.reachableFrom(formula.bit);
+    if (countGates(graph, nodes) > MostGates)
+      return {};
+    const Translation translation(context, graph, nodes);
     z3::expr_vector bound(context);
     for (const Term &variable : forAll)
       if (std::ranges::binary_search(nodes, variable.node))
         bound.push_back(translation.bits(variable.node));
     const z3::expr body = translation.truth(formula.bit.node);
 
-    z3::solver solver = (bound.empty() ? tacticFor(graph, nodes, abstracts)
+    z3::solver solver = (bound.empty() ? tacticFor(graph, nodes)
                                        : step("simplify") & step("qe-light") & step("smt"))
                             .mk_solver();
     solver.set("rlimit", static_cast<unsigned>(std::min<uint64_t>(steps, UINT32_MAX)));
@@ -333,25 +314,28 @@ struct Solver::Session {
 Solver::Solver(unsigned effort) : effort(effort) {}
 Solver::~Solver() = default;
 
-Answer Solver::solve(const Truth &formula, llvm::ArrayRef<Term> forAll) {
+Answer Solver::ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t steps) {
   if (formula.bit.isConstant())
     return {formula.isTrue() ? Answer::Possible : Answer::Impossible, {}};
   if (!session)
     session = std::make_unique<Session>();
-  const Graph &graph = *formula.bit.graph;
-  const std::vector<NodeId> nodes = graph.reachableFrom(formula.bit);
-  const uint64_t steps = effort * StepsPerEffort;
   try {
-    const bool hasHeavy = llvm::any_of(nodes, [&](NodeId id) { return isHeavy(graph, graph[id]); });
-    if (hasHeavy && forAll.empty() &&
-        session->ask(formula, nodes, {}, true, steps / 4).verdict == Answer::Impossible)
-      return {Answer::Impossible, {}};
-    if (countGates(graph, nodes) > MostGates)
-      return {};
-    return session->ask(formula, nodes, forAll, false, steps);
+    return session->ask(formula, forAll, std::max<uint64_t>(steps, 1));
   } catch (const z3::exception &) {
     return {}; // Z3 throws when it runs out of steps or memory in some of its phases.
   }
+}
+
+Answer Solver::solve(const Truth &formula, llvm::ArrayRef<Term> forAll) {
+  const uint64_t steps = effort * StepsPerEffort;
+  const Truth looser = forAll.empty() ? abstractHeavyOperations(formula) : formula;
+  if (!looser.bit.is(formula.bit) && ask(looser, {}, steps / 2).verdict == Answer::Impossible)
+    return {Answer::Impossible, {}};
+  return ask(formula, forAll, steps);
+}
+
+Answer Solver::solveBriefly(const Truth &formula) {
+  return ask(formula, {}, StepsPerEffort / 10);
 }
 
 } // namespace lathe::proof

@@ -16,9 +16,6 @@ struct Answer {
   Assignment model;
 };
 
-/// Whether its circuit is so large that Z3 cannot see when two of them have equal inputs.
-bool isHeavy(const Graph &graph, const Node &node);
-
 class Solver {
 public:
   /// `effort` is the limit of one question, in millions of steps.
@@ -27,9 +24,13 @@ public:
 
   /// Whether some assignment makes `formula` true for all values of the variables in `forAll`.
   Answer solve(const Truth &formula, llvm::ArrayRef<Term> forAll = {});
+  /// For a question whose answer only helps.
+  Answer solveBriefly(const Truth &formula);
 
 private:
   struct Session;
+
+  Answer ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t steps);
 
   unsigned effort;
   /// Made for the first question that needs it, since that takes longer than most proofs.

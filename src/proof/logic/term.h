@@ -44,7 +44,8 @@ struct Term : semantics::WithHelpers {
 };
 
 struct Truth {
-  explicit Truth(bool value = false);
+  Truth() = default;
+  explicit Truth(bool value);
   explicit Truth(Term bit) : bit(std::move(bit)) {}
 
   bool isTrue() const { return bit.isAllOnes(); }

@@ -21,9 +21,6 @@ constexpr unsigned MostOtherInstances = 16;
 constexpr unsigned QuickTrials = 16;
 constexpr unsigned OtherTrials = 200;
 
-constexpr uint16_t RewriteFlags = ir::flag::AllowReciprocal | ir::flag::AllowContract |
-                                  ir::flag::ApproximateFunctions | ir::flag::AllowReassociation;
-
 unsigned widestInteger(const rules::Rule &rule, const Instance &types) {
   unsigned widest = 0;
   for (const rules::Node &node : llvm::ArrayRef(rule.nodes).take_front(rule.pattern + 1))
@@ -32,7 +29,6 @@ unsigned widestInteger(const rules::Rule &rule, const Instance &types) {
   return widest;
 }
 
-/// These flags have no meaning for one value, but allow later rewrites.
 bool addsRewriteFlags(const rules::Rule &rule) {
   uint16_t inPattern = 0;
   uint16_t inResult = 0;
@@ -108,8 +104,8 @@ void RuleProver::checkCase(const RuleCase &ruleCase, unsigned trials) {
   Finding finding = search.test(QuickTrials);
   if (finding.kind != Finding::Counterexample && trials == 0)
     finding = search.prove();
-  else if (finding.kind == Finding::None && search.meetPremise())
-    finding = search.test(trials);
+  else if (finding.kind == Finding::None)
+    finding = search.testWithin(trials);
   if (finding.kind == Finding::TooHard || finding.kind == Finding::NotReplayed)
     if (Finding tested = search.test(options.trials); tested.kind == Finding::Counterexample)
       finding = std::move(tested);

@@ -1,0 +1,216 @@
+// The inputs of both sides, and the ways in which their behaviour can differ.
+#include "proof/functions/comparison.h"
+
+namespace lathe::proof {
+namespace {
+
+using llvm_io::Entry;
+using llvm_io::Listing;
+
+/// How many pairs of well-known calls are compared.
+constexpr size_t MostPairs = 20'000;
+
+bool freezes(const Listing &listing) {
+  return llvm::any_of(listing.functions, [](const llvm_io::ListedFunction &function) {
+    return llvm::any_of(function.entries,
+                        [](const Entry &entry) { return entry.op == ir::Op::Freeze; });
+  });
+}
+
+llvm::ArrayRef<Entry> argumentsOf(const Listing &listing) {
+  return llvm::ArrayRef(listing.functions[0].entries)
+      .take_front(listing.functions[0].argumentCount);
+}
+
+Truth anyOf(const Reasons &reasons) {
+  Truth any;
+  for (const auto &[reason, when] : reasons)
+    any |= when;
+  return any;
+}
+
+/// A pointer and the number of its address count as the same bytes.
+Truth byteRefines(const Scalar &target, const Scalar &source) {
+  return refines(static_cast<const Lane &>(target), static_cast<const Lane &>(source)) &&
+         (source.poison || target.object == source.object || source.object == object::None ||
+          target.object == object::None);
+}
+
+} // namespace
+
+bool haveSameSignature(const Listing &source, const Listing &target) {
+  const auto isSame = [&](uint32_t inSource, uint32_t inTarget) {
+    return std::ranges::equal(source.shapes[inSource].slots, target.shapes[inTarget].slots, {},
+                              &llvm_io::Slot::type, &llvm_io::Slot::type);
+  };
+  return isSame(source.functions[0].resultShape, target.functions[0].resultShape) &&
+         std::ranges::equal(argumentsOf(source), argumentsOf(target), isSame, &Entry::shape,
+                            &Entry::shape);
+}
+
+void Comparison::makeInputs(bool withUndef) {
+  for (const auto [argument, other] :
+       llvm::zip(argumentsOf(sourceListing), argumentsOf(targetListing))) {
+    if (other.detail != 0 && other.detail != argument.detail)
+      cuts["the target adds noalias or byval"] = Truth(true);
+    Input &input = inputs.emplace_back();
+    for (const llvm_io::Slot &slot : sourceListing.shapes[argument.shape].slots) {
+      Symbol symbol = symbolFor(slot.type);
+      Scalar &scalar = input.value.emplace_back();
+      if (slot.type.isPointer()) {
+        symbol.usual = 0;
+        const unsigned index = buffers.size() % object::FirstArgument;
+        const Symbol any{.width = std::countr_zero(object::FirstNoAlias),
+                         .usual = object::FirstArgument + index};
+        scalar.object = argument.detail == Entry::ByValue
+                            ? object::number(object::FirstByValue + index)
+                        : argument.detail == Entry::NoAlias
+                            ? select(graph.exception(), object::number(object::Null),
+                                     object::number(object::FirstNoAlias + index))
+                            : zext(graph.variable(any), object::Width);
+        buffers.emplace_back(scalar.object, world.extentOf(scalar.object));
+        world.place(scalar.object, buffers.back().second, slot.type);
+      }
+      scalar.bits = graph.variable(symbol);
+      if (!argument.promise.noUndef)
+        scalar.poison = graph.exception();
+      input.isUndef.push_back(withUndef && !argument.promise.noUndef ? graph.exception() : Truth());
+    }
+  }
+}
+
+void Comparison::run(Execution &execution, const Listing &listing) {
+  std::vector<Scalars> arguments;
+  for (const auto [input, argument] : llvm::zip(inputs, argumentsOf(listing))) {
+    Scalars &value = arguments.emplace_back(input.value);
+    for (const auto [scalar, isUndef, slot] :
+         llvm::zip(value, input.isUndef, listing.shapes[argument.shape].slots))
+      if (!isUndef.isFalse())
+        scalar.bits =
+            select(isUndef, execution.undef(symbolFor(slot.type), scalar.bits), scalar.bits);
+  }
+  execution.run(arguments);
+  for (const auto &[reason, when] : execution.cuts)
+    cuts[reason] |= when;
+  for (const auto &[reason, when] : execution.doubts)
+    doubts[reason] |= when;
+}
+
+void Comparison::compareEvents() {
+  for (const Call &wanted : source.events) {
+    const std::string call = "'" + wanted.text.str() + "'";
+    Truth isMade;
+    for (const Call &given : target.events) {
+      const Truth pairs = wanted.when && given.when && wanted.index == given.index;
+      if (pairs.isFalse() || wanted.name != given.name)
+        continue;
+      isMade |= pairs;
+      differences["the target has other arguments for " + call] |=
+          pairs && !refines(given.arguments, wanted.arguments);
+      if (wanted.seesProbe.isFalse() || given.seesProbe.isFalse())
+        continue;
+      const Truth differs = pairs && wanted.seesProbe && !byteRefines(given.probed, wanted.probed);
+      differences["memory differs at " + call] |= differs;
+      probes.emplace_back(differs, wanted.probed, given.probed);
+    }
+    differences["the target does not match " + call] |= wanted.when && !isMade;
+  }
+  for (const Call &given : target.events) {
+    Truth isWanted;
+    for (const Call &wanted : source.events)
+      isWanted |= wanted.when && wanted.index == given.index;
+    differences["the source does not match '" + given.text.str() + "'"] |= given.when && !isWanted;
+  }
+}
+
+void Comparison::compareResults() {
+  differences["only one side returns"] = source.returned != target.returned;
+  const Truth both = source.returned && target.returned;
+  if (both.isFalse())
+    return;
+  Truth isPoison;
+  for (const auto [given, wanted] : llvm::zip(target.result, source.result))
+    isPoison |= given.poison && !wanted.poison;
+  differences["the target returns poison"] = both && isPoison;
+  differences["the target returns another value"] = both && !refines(target.result, source.result);
+  const Truth differs =
+      both && object::isOutside(world.probedObject) && !byteRefines(target.probed, source.probed);
+  differences["memory differs in the end"] = differs;
+  probes.emplace_back(differs, source.probed, target.probed);
+}
+
+void Comparison::doubtWellKnownCalls(const Execution &from, const Execution &other) {
+  const bool areFew = from.wellKnownCalls.size() * other.wellKnownCalls.size() <= MostPairs;
+  for (const Call &call : from.wellKnownCalls) {
+    Truth isShared;
+    for (const Call &same : other.wellKnownCalls)
+      if (areFew && same.name == call.name)
+        isShared |= same.when && refines(same.arguments, call.arguments);
+    doubts["'" + call.name + "' may have other results than the model gives it"] |=
+        call.when && !isShared;
+  }
+}
+
+Comparison::Comparison(const Listing &before, const Listing &after, unsigned unroll, bool withUndef)
+    : sourceListing(before), targetListing(after), world(graph, before, after),
+      source(world, before, {unroll, freezes(before) ? 2U : 1U}),
+      target(world, after, {unroll, freezes(before) ? 2U : 1U}) {
+  makeInputs(withUndef);
+  run(target, after);
+  run(source, before);
+  compareEvents();
+  compareResults();
+  doubtWellKnownCalls(source, target);
+  doubtWellKnownCalls(target, source);
+  if (before.limitsAliasing)
+    doubts["metadata may rule out that two pointers alias"] = world.hasAliases();
+  if (source.memory.shownSizes != target.memory.shownSizes)
+    doubts["the two sides show other allocas to the outside"] =
+        source.memory.showsStack || target.memory.showsStack;
+  for (Reasons *reasons : {&cuts, &doubts, &differences})
+    reasons->remove_if([](const auto &reason) { return reason.second.isFalse(); });
+}
+
+Claim Comparison::claimOf(const Truth &violation) const {
+  const Truth premise = world.assumptions() && !source.undefinedBehavior;
+  Claim claim{premise, premise && violation, source.chooser.choices, target.chooser.choices, {}};
+  for (const Scalar &scalar : target.result)
+    claim.hints.push_back(scalar.bits);
+  for (const Call &event : target.events)
+    for (const Scalar &scalar : event.arguments)
+      claim.hints.push_back(scalar.bits);
+  llvm::append_range(claim.hints, target.memory.storedValues);
+  claim.hints.push_back(target.probed.bits);
+  return claim;
+}
+
+Claim Comparison::refutation() const {
+  const Truth differs = target.undefinedBehavior || (!anyOf(cuts) && anyOf(differences));
+  return claimOf(differs && !anyOf(source.cuts) && !anyOf(doubts));
+}
+
+Claim Comparison::proof() const {
+  return claimOf(target.undefinedBehavior || anyOf(cuts) || anyOf(differences));
+}
+
+bool Comparison::mayTakeUndef() const {
+  return llvm::any_of(argumentsOf(sourceListing),
+                      [](const Entry &argument) { return !argument.promise.noUndef; });
+}
+
+/// With one use in the target, every use in the source can take the same value.
+bool Comparison::undefMatters() const {
+  const std::vector<NodeId> nodes = graph.reachableFrom(proof().violation.bit);
+  llvm::DenseMap<NodeId, unsigned> uses;
+  for (const Input &input : inputs)
+    for (const Scalar &scalar : input.value)
+      uses[scalar.bits.node] = 0;
+  for (const Choice &choice : target.chooser.choices)
+    if (!choice.subject.isConstant() && std::ranges::binary_search(nodes, choice.variable.node))
+      if (const auto count = uses.find(choice.subject.node);
+          count != uses.end() && ++count->second > 1)
+        return true;
+  return !cuts.empty();
+}
+
+} // namespace lathe::proof

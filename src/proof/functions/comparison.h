@@ -1,0 +1,66 @@
+// Runs a source and a target on the same inputs, and states how the target could fail to refine it.
+#pragma once
+
+#include "proof/functions/execution.h"
+#include "proof/prover.h"
+
+namespace lathe::proof {
+
+/// Whether both take and give values of the same types.
+bool haveSameSignature(const llvm_io::Listing &source, const llvm_io::Listing &target);
+
+class Comparison {
+public:
+  /// Without `withUndef`, an argument is a plain value or poison.
+  Comparison(const llvm_io::Listing &source, const llvm_io::Listing &target, unsigned unroll,
+             bool withUndef);
+
+  /// A counterexample to this is one to the refinement.
+  Claim refutation() const;
+  /// If this holds, so does the refinement.
+  Claim proof() const;
+  /// Whether the two claims are one.
+  bool isExact() const { return cuts.empty() && doubts.empty(); }
+  bool mayTakeUndef() const;
+  /// False if undef arguments can do nothing that plain ones cannot.
+  bool undefMatters() const;
+
+  /// Why this counterexample to the proof is no refutation.
+  std::string explain(const Assignment &values) const;
+  void describe(const Assignment &counterexample, FunctionReport &report) const;
+
+  Graph graph;
+
+private:
+  struct Input {
+    Scalars value;
+    /// For each scalar.
+    llvm::SmallVector<Truth, 1> isUndef;
+  };
+
+  void makeInputs(bool withUndef);
+  void run(Execution &execution, const llvm_io::Listing &listing);
+  void compareEvents();
+  void compareResults();
+  void doubtWellKnownCalls(const Execution &from, const Execution &other);
+  Claim claimOf(const Truth &violation) const;
+  std::string format(llvm::ArrayRef<llvm_io::Slot> slots, llvm::ArrayRef<Scalar> value,
+                     const Evaluation &values) const;
+  std::vector<TraceLine> traceOf(const Execution &execution, const Assignment &assignment) const;
+
+  const llvm_io::Listing &sourceListing;
+  const llvm_io::Listing &targetListing;
+  World world;
+  Execution source;
+  Execution target;
+  std::vector<Input> inputs;
+  /// The objects that the arguments point to.
+  std::vector<std::pair<Term, Extent>> buffers;
+  Reasons differences;
+  Reasons cuts;
+  Reasons doubts;
+  /// The bytes that are compared when memory differs.
+  std::vector<std::tuple<Truth, Scalar, Scalar>> probes;
+};
+
+} // namespace lathe::proof

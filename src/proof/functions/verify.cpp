@@ -1,0 +1,178 @@
+// Pairs up functions, and asks the questions that lead to a verdict, the cheapest first.
+#include "proof/functions/verify.h"
+
+#include "llvm_io/listing/listed_module.h"
+#include "proof/functions/comparison.h"
+
+#include <chrono>
+
+namespace lathe::proof {
+namespace {
+
+using llvm_io::ListedModule;
+using llvm_io::Listing;
+
+/// How many nodes the tests may evaluate before the solver is asked.
+constexpr size_t TestingWork = 300'000;
+
+unsigned trialsFor(const Graph &graph) {
+  return std::clamp<size_t>(TestingWork / (graph.size() + 1), 16, 300);
+}
+
+class Verifier {
+public:
+  Verifier(const FunctionOptions &options, FunctionReport &report)
+      : options(options), report(report), solver(options.effort) {}
+
+  void run(const Listing &source, const Listing &target);
+
+private:
+  void decide(Comparison &comparison);
+  bool refutes(const Comparison &comparison, const Finding &finding);
+
+  const FunctionOptions &options;
+  FunctionReport &report;
+  Solver solver;
+};
+
+bool Verifier::refutes(const Comparison &comparison, const Finding &finding) {
+  if (finding.kind != Finding::Counterexample)
+    return false;
+  report.verdict = Verdict::Refuted;
+  comparison.describe(finding.values, report);
+  return true;
+}
+
+void Verifier::decide(Comparison &comparison) {
+  const unsigned trials = trialsFor(comparison.graph);
+  Search refutation(comparison.graph, solver, comparison.refutation());
+  if (refutes(comparison, refutation.test(trials)))
+    return;
+
+  Finding finding;
+  std::string obstacle;
+  if (!comparison.isExact()) {
+    Search proof(comparison.graph, solver, comparison.proof());
+    finding = proof.test(trials);
+    if (finding.kind != Finding::Counterexample)
+      finding = proof.prove();
+    if (finding.kind == Finding::Counterexample)
+      obstacle = comparison.explain(finding.values);
+  }
+  const bool isProvedAlready = !comparison.isExact() && finding.kind == Finding::None;
+  const Finding last = isProvedAlready ? finding : refutation.prove();
+  if (refutes(comparison, last))
+    return;
+  if (last.kind != Finding::None && refutes(comparison, refutation.test(20 * trials)))
+    return;
+
+  const Finding::Kind kind = finding.kind != Finding::None ? finding.kind : last.kind;
+  report.verdict = kind == Finding::None ? Verdict::Proved : Verdict::Undecided;
+  if (kind == Finding::None)
+    report.detail = refutation.meetPremise() == Answer::Impossible
+                        ? "the source always has undefined behaviour"
+                        : "";
+  else if (!obstacle.empty())
+    report.detail = obstacle + (last.kind == Finding::None ? "; nothing else differs" : "");
+  else if (kind == Finding::NotReplayed)
+    report.detail = "it depends on a function that the solver does not know";
+  else
+    report.detail = "the solver reached its limit";
+}
+
+void Verifier::run(const Listing &source, const Listing &target) {
+  if (source == target && source.isComplete) {
+    report.verdict = Verdict::Proved;
+    report.detail = "the two are the same";
+    return;
+  }
+  if (!haveSameSignature(source, target)) {
+    report.detail = "the two have different types";
+    return;
+  }
+  Comparison plain(source, target, options.unroll, false);
+  decide(plain);
+  if (report.verdict == Verdict::Refuted || !options.undefInputs || !plain.mayTakeUndef())
+    return;
+
+  Comparison withUndef(source, target, options.unroll, true);
+  if (report.verdict == Verdict::Undecided) {
+    Search search(withUndef.graph, solver, withUndef.refutation());
+    refutes(withUndef, search.test(trialsFor(withUndef.graph)));
+  } else if (withUndef.undefMatters()) {
+    decide(withUndef);
+    if (report.verdict == Verdict::Undecided)
+      report.detail = "it holds unless an argument is undef; if one is, " + report.detail;
+  }
+}
+
+struct Pair {
+  std::string source;
+  std::string target;
+};
+
+llvm::Expected<std::vector<Pair>> findPairs(llvm::ArrayRef<SourceFile> files,
+                                            llvm::ArrayRef<ListedModule> modules,
+                                            const FunctionOptions &options) {
+  std::vector<Pair> pairs;
+  for (const auto &[name, isVisible] : modules.front().definitions()) {
+    llvm::StringRef suffix = name;
+    if (!options.names.empty() && !llvm::is_contained(options.names, name))
+      continue;
+    if (modules.size() == 2 && (isVisible || !options.names.empty()))
+      pairs.push_back({name, name});
+    else if (modules.size() == 2 && modules.back().defines(name) && !modules.back().isCalled(name))
+      pairs.push_back({name, name});
+    else if (modules.size() == 1 && suffix.consume_front("src") &&
+             modules.front().defines("tgt" + suffix.str()))
+      pairs.push_back({name, "tgt" + suffix.str()});
+  }
+  for (const std::string &name : options.names)
+    if (llvm::none_of(pairs, [&](const Pair &pair) { return pair.source == name; }))
+      return llvm::createStringError(files.front().name + ": no function to check is called '" +
+                                     name + "'");
+  if (pairs.empty())
+    return llvm::createStringError(files.front().name +
+                                   (modules.size() == 1 ? ": it does not define both @src and @tgt"
+                                                        : ": it defines no function"));
+  return pairs;
+}
+
+} // namespace
+
+llvm::Error verifyFiles(llvm::ArrayRef<SourceFile> files, const FunctionOptions &options,
+                        llvm::function_ref<void(const FunctionReport &)> report) {
+  std::vector<ListedModule> modules;
+  for (const SourceFile &file : files) {
+    llvm::Expected<ListedModule> module = ListedModule::read({file.text, file.name});
+    if (!module)
+      return module.takeError();
+    modules.push_back(std::move(*module));
+  }
+  if (options.afterReading)
+    options.afterReading();
+  llvm::Expected<std::vector<Pair>> pairs = findPairs(files, modules, options);
+  if (!pairs)
+    return pairs.takeError();
+
+  for (const Pair &pair : *pairs) {
+    const auto start = std::chrono::steady_clock::now();
+    FunctionReport result{.name = pair.source};
+    if (modules.back().defines(pair.target)) {
+      const Listing source = modules.front().list(pair.source);
+      const Listing target = modules.back().list(pair.target);
+      if (modules.size() == 1 && !haveSameSignature(source, target))
+        return llvm::createStringError(files.front().name + ": @" + pair.source + " and @" +
+                                       pair.target + " have different types");
+      Verifier(options, result).run(source, target);
+    } else {
+      result.detail = files.back().name + " does not define it";
+    }
+    result.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    report(result);
+  }
+  return llvm::Error::success();
+}
+
+} // namespace lathe::proof
