@@ -238,6 +238,7 @@ private:
       Unit unit;
     };
     std::vector<Stretch> stretches;
+    stretches.reserve(states.size());
     for (Unit unit = 0; unit < states.size(); ++unit)
       stretches.push_back({liveness.definingBlock(unit), liveness.definingBlock(unit), unit});
     for (uint32_t block = 0; block < code.blocks.size(); ++block) {
