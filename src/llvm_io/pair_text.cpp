@@ -48,7 +48,7 @@ std::string effectsOf(Op op) {
 /// What the functions share: types, globals and declarations.
 class ModuleText {
 public:
-  explicit ModuleText(const Module &module) : module(module) {}
+  ModuleText(const Module &module, const Function &root) : module(module), root(root) {}
 
   std::string typeOf(Type type);
   /// Declares a function that is known by its name and its effects alone.
@@ -58,6 +58,8 @@ public:
   std::string finish(bool isForAmdGpu) const;
 
   const Module &module;
+  /// Its launch bounds hold in its callees too.
+  const Function &root;
   llvm::SmallSetVector<uint32_t, 4> callees;
 
 private:
@@ -212,7 +214,7 @@ std::string FunctionText::attributes(ValueId id) {
   if (op >= Op::WorkItemIdX && op <= Op::WorkItemIdZ)
     return formatv(
         " noundef range(i32 0, {0})",
-        function.maxGroupSize[llvm::to_underlying(op) - llvm::to_underlying(Op::WorkItemIdX)]);
+        shared.root.maxGroupSize[llvm::to_underlying(op) - llvm::to_underlying(Op::WorkItemIdX)]);
   if (!function[id].hasFlags(flag::Annotated))
     return "";
   const auto [low, high, isDefined] = function.annotations.lookup(id);
@@ -462,7 +464,7 @@ void FunctionText::write(const Definition &definition, const llvm::Twine &name) 
 
 std::string writePair(const Module &module, const Definition &definition, const Function &before,
                       const Function &after, bool isForAmdGpu) {
-  ModuleText shared(module);
+  ModuleText shared(module, before);
   std::string functions;
   FunctionText(shared, before, functions).write(definition, "src");
   FunctionText(shared, after, functions).write(definition, "tgt");

@@ -20,6 +20,18 @@
 ; RUN: lathe compile -mcpu=gfx1100 --validate %s -o out.hsaco 2>&1 | FileCheck %s --check-prefix=RIGHT
 ; RIGHT: lathe: passes that changed a function: {{[1-9][0-9]*}} proved
 
+; Once it is inlined, the id has the kernel's bounds.
+define internal i32 @id() {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  ret i32 %id
+}
+
+define amdgpu_kernel void @inlines(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="1,64" {
+  %id = call i32 @id()
+  store i32 %id, ptr addrspace(1) %out
+  ret void
+}
+
 define amdgpu_kernel void @halve(ptr addrspace(1) %out, i32 %x) {
   %a = add i32 %x, 0
   %b = or i32 %a, %a
