@@ -15,7 +15,9 @@ AtomicUpdate findAtomicUpdate(llvm::StringRef mnemonic) {
   const char type = mnemonic.take_back(3).front();
 
 #define UPDATE(...)                                                                                \
-  +[]([[maybe_unused]] Word old, Word data, [[maybe_unused]] Word comparand) { return __VA_ARGS__; }
+  (+[]([[maybe_unused]] Word old, Word data, [[maybe_unused]] Word comparand) {                    \
+    return __VA_ARGS__;                                                                            \
+  })
   if (type == 'f')
     return llvm::StringSwitch<AtomicUpdate>(operation)
         .Case("min", UPDATE(isa::gcn::floatMin(old, data)))
