@@ -4,7 +4,8 @@
 //   %b = add i32 4, %a        =>
 //
 // Arithmetic is left to rules/combine. What no rule can name is handled in C++: phis and undef
-// here, and the rest in lane_moves.cpp, merge_comparisons.cpp and the files of by_facts.h.
+// here, and the rest in lane_moves.cpp, merge_comparisons.cpp, byte_swaps.cpp and the files of
+// by_facts.h.
 #include "opt/by_facts.h"
 #include "opt/edges.h"
 #include "opt/rewrite.h"
@@ -100,6 +101,8 @@ ValueId combinePure(Rewriter &rewriter, ValueId id) {
     result = simplifyByFacts(rewriter, id);
   if (result == None)
     result = mergeComparisons(rewriter, id);
+  if (result == None)
+    result = recognizeByteSwap(rewriter, id);
   if (result == None)
     result = combineByRule(rewriter, id);
   if (result == None && op == Op::Select)

@@ -125,6 +125,14 @@ ValueId simplifyBitcast(Rewriter &rewriter, ValueId id) {
 
 } // namespace
 
+std::optional<llvm::APInt> splatBits(const Function &function, ValueId id) {
+  if (function.op(id) == Op::ConstantVector && llvm::all_equal(function.operands(id)))
+    id = function.operand(id, 0);
+  if (function.op(id) != Op::Constant)
+    return std::nullopt;
+  return function.constantBits(id);
+}
+
 ValueId simplifyLaneMoves(Rewriter &rewriter, ValueId id) {
   switch (rewriter.function.op(id)) {
   case Op::ExtractElement:

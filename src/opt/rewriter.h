@@ -58,6 +58,9 @@ ir::ValueId simplifyByRule(Rewriter &m, ir::ValueId root);
 ir::ValueId combineByRule(Rewriter &m, ir::ValueId root);
 ir::ValueId expandByRule(Rewriter &m, ir::ValueId root);
 
+/// The number that a constant has in all of its lanes.
+std::optional<llvm::APInt> splatBits(const ir::Function &function, ir::ValueId id);
+
 /// Sees through instructions that only move lanes. Gives None for any other.
 ir::ValueId simplifyLaneMoves(Rewriter &rewriter, ir::ValueId id);
 
@@ -65,6 +68,9 @@ ir::ValueId simplifyLaneMoves(Rewriter &rewriter, ir::ValueId id);
 ir::ValueId mergeComparisons(Rewriter &rewriter, ir::ValueId id);
 /// The predicate that says the same of an icmp's or fcmp's operands when they change places.
 uint64_t swappedPredicate(const ir::Value &comparison);
+
+/// Gives the byte swap that a graph of shifts, masks and ors computes, or None.
+ir::ValueId recognizeByteSwap(Rewriter &rewriter, ir::ValueId id);
 
 /// Replaces an frem of floats or doubles with a loop of operations that need no expansion.
 void expandFloatRemainder(ir::Function &function, ir::ValueId id);

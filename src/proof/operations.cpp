@@ -70,7 +70,7 @@ Outcome Chooser::evaluate(const semantics::Operation &operation, llvm::ArrayRef<
   Truth maySignal;
   for (Lane &input : llvm::MutableArrayRef(inputs).take_front(
            semantics::floatOperandCount(op, operands.size()))) {
-    if (op != Op::Canonicalize)
+    if (op != Op::Canonicalize && !quietsNaNs)
       maySignal |= isSignalingNaN(semantics::formatOf(operation.operandType), input.bits);
     if (!tellsNaNsApart(op) && !input.bits.isConstant())
       input.bits = plainResults.lookup_or(input.bits.node, input.bits);

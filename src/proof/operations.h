@@ -35,6 +35,8 @@ public:
 
   Graph &graph;
   std::vector<Choice> choices;
+  /// Arithmetic never passes a signaling NaN on. Select rules promise that, and may rely on it.
+  bool quietsNaNs = false;
 
 private:
   Term withAnyNaN(Format format, const Term &result, const Truth &maySignal);

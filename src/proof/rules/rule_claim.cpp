@@ -322,6 +322,7 @@ RuleClaim::RuleClaim(Graph &graph, const rules::Rule &rule, const RuleCase &rule
     : graph(graph), rule(rule), ruleCase(ruleCase), pattern(graph), result(graph) {
   pattern.evaluations.resize(rule.nodes.size());
   result.evaluations.resize(rule.nodes.size());
+  pattern.chooser.quietsNaNs = result.chooser.quietsNaNs = rule.job == rules::Job::Select;
   findOpenFlags();
 
   // Only a second use shows that a frozen value stays the same.
