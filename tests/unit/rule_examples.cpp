@@ -51,7 +51,7 @@ std::string RuleExamples::lastTypes() const {
 
 APInt RuleExamples::number(unsigned width) {
   const APInt step = APInt(64, random() % 3 - 1).sextOrTrunc(width);
-  const unsigned bit = random() % width;
+  const unsigned bit = chance(4) ? width / 2 : random() % width;
   if (!numbers.empty() && chance(2)) {
     const APInt earlier = numbers[random() % numbers.size()].sextOrTrunc(width);
     const APInt related[] = {earlier,         earlier + step,
