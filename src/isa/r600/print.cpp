@@ -2,6 +2,7 @@
 #include "isa/r600/encoding.h"
 
 #include <llvm/Support/Format.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace lathe::isa::r600 {
 namespace {
