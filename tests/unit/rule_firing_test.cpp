@@ -32,8 +32,10 @@ TEST(Rules, EachCombineRuleFiresAndEnds) {
 }
 
 TEST(Rules, EachExpandRuleFiresAndEnds) {
-  expectEachRuleToFire("expand",
-                       [](auto &examples) { return rewriteExample(examples, opt::expand); });
+  const auto expand = [](Function &function, const opt::PassContext &context) {
+    opt::expand(function, context);
+  };
+  expectEachRuleToFire("expand", [&](auto &examples) { return rewriteExample(examples, expand); });
 }
 
 } // namespace
