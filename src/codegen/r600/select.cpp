@@ -186,8 +186,7 @@ private:
     const auto isDouble = [&](ValueId value) { return function.type(value) == F64; };
     if (isDouble(id) || llvm::any_of(function.operands(id), isDouble))
       return "double is not supported on cypress";
-    return "'" + std::string(nameOf(function.op(id))) +
-           "' of this type is not supported on cypress";
+    return "this '" + std::string(nameOf(function.op(id))) + "' is not supported on cypress";
   }
 
   const Module &module;

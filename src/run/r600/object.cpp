@@ -57,7 +57,7 @@ private:
     sections =
         recordsIn<Elf32_Shdr>(file.substr(header.e_shoff, header.e_shnum * sizeof(Elf32_Shdr)));
     const auto isCut = [&](const Elf32_Shdr &each) {
-      return contents(each).size() != each.sh_size;
+      return each.sh_type != SHT_NOBITS && contents(each).size() != each.sh_size;
     };
     if (sections.size() != header.e_shnum || header.e_shstrndx >= sections.size() ||
         llvm::any_of(sections, isCut))
