@@ -105,6 +105,7 @@ thread-check: corpus
 bench: all corpus
 	ninja -C $(BUILD) lathe_shared
 	bench/run --build $(BUILD) --execute --memory --worst --output $(BUILD)/bench $(BENCH_FLAGS)
+	$(if $(BENCH_FLAGS),,cp $(BUILD)/bench/chart.svg docs/benchmark.svg)
 
 scaling: all
 	$(PYTHON) bench/scaling.py --runs 3

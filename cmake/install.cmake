@@ -7,7 +7,8 @@ install(FILES ${PROJECT_BINARY_DIR}/lathe-llc ${PROJECT_BINARY_DIR}/lathe-opt TY
 install(DIRECTORY include/lathe DESTINATION include)
 install(DIRECTORY python/lathe DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)
 install(FILES docs/lathe.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(DIRECTORY docs examples TYPE DOC PATTERN lathe.1 EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS
+  PATTERN lathe.1 EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES README.md TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lathe)
