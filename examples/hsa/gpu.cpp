@@ -109,14 +109,16 @@ void Gpu::run(const GpuLaunch &launch) {
   check(hsa_executable_get_symbol_by_name(executable, (launch.kernel + ".kd").c_str(), &agent,
                                           &symbol),
         "find the kernel '" + launch.kernel + "'");
-  void *arguments = share(
-      launch.arguments, ask<uint32_t>(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE));
+  void *arguments =
+      share(launch.arguments,
+            ask<uint32_t>(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE));
   hsa_signal_t finished{};
   check(hsa_signal_create(1, 0, nullptr, &finished), "create a signal");
 
   // Each run waits for its end, so the queue always has room.
   const uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
-  auto &packet = static_cast<hsa_kernel_dispatch_packet_t *>(queue->base_address)[index % queue->size];
+  auto &packet =
+      static_cast<hsa_kernel_dispatch_packet_t *>(queue->base_address)[index % queue->size];
   packet.setup = launch.dimensions << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS;
   packet.workgroup_size_x = launch.group[0];
   packet.workgroup_size_y = launch.group[1];

@@ -44,9 +44,9 @@ void runOnGpu(const llvm::opt::ArgList &flags, const llvm::ExitOnError &must) {
   const run::Dispatch dispatch = must(run::prepareDispatch(kernel, workload.launch, memory));
   for (const run::KernelLayout::HiddenParameter &hidden : kernel.hiddenParameters)
     if (hidden.kind == "hidden_queue_ptr")
-      llvm::support::endian::write64le(
-          memory.contents(dispatch.kernargAddress).data() + hidden.offset,
-          reinterpret_cast<uintptr_t>(gpu.commandQueue()));
+      llvm::support::endian::write64le(memory.contents(dispatch.kernargAddress).data() +
+                                           hidden.offset,
+                                       reinterpret_cast<uintptr_t>(gpu.commandQueue()));
 
   gpu.run({.kernel = kernel.name,
            .grid = workload.launch.grid,
