@@ -1,5 +1,5 @@
 // Runs a kernel's IR itself, as the reference for compiled code. It stops at an access out of
-// bounds, at undefined behaviour and at the launch's step limit. docs/interpreter.md has more.
+// bounds, at undefined behaviour and at the launch's step limit.
 #pragma once
 
 #include "ir/module.h"
