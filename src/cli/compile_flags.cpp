@@ -33,6 +33,7 @@ llvm::Error CompileFlags::readTarget(const ArgList &flags) {
     options.defaultCpu = isR600 ? "cypress" : "tahiti";
     if (isR600 && options.read.triple.empty())
       options.read.triple = "r600--";
+    options.defaultSystem = ir::System::Unknown;
   }
   if (const Arg *version = flags.getLastArg(OPT_code_object_version))
     if (!version->containsValue("5") && !version->containsValue("6"))

@@ -87,6 +87,9 @@ defm buffer : Valued<"buffer", "DATA", "Pass a buffer: f32=1,2.5,3 or u8:64 or F
 defm local : Valued<"local", "BYTES", "Pass a pointer to this much local memory">;
 defm image : Valued<"image", "IMAGE", "Pass a 2D image: rgba32f:64x48, r8:2x1=0,255 or r8:FILE.npy">;
 defm sampler : Valued<"sampler", "LIST", "Pass a sampler, such as nearest or linear,normalized,repeat">;
+defm table : Valued<"table", "OFFSET[:STRIDE],...",
+    "Pass a shader a pointer to the descriptors of the next arguments">;
+defm attribute : Valued<"attribute", "VALUES", "Add a pixel shader's attribute: 4 floats, or 4 a corner">;
 defm dynamic_lds : Valued<"dynamic-lds", "BYTES", "The size of an external array in local memory">;
 defm random : Valued<"random", "SEED", "Fill the buffers given by size with random values">;
 defm save : Valued<"save", "DIR", "Write each buffer to DIR/argN.npy and do not print it">;

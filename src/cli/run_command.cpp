@@ -33,6 +33,18 @@ void printStatistics(const run::Statistics &statistics) {
     llvm::outs() << "estimated cycles: " << statistics.cycles << '\n';
 }
 
+void printExport(const run::Export &exported) {
+  llvm::raw_ostream &out = llvm::outs();
+  const ElementType *type = llvm::cantFail(ElementType::find("f32"));
+  out << exported.targetName() << '[' << exported.place[0] << ',' << exported.place[1] << "]:";
+  for (const std::optional<float> channel : exported.channels)
+    if (channel)
+      type->print(out << ' ', std::bit_cast<uint32_t>(*channel));
+    else
+      out << " -";
+  out << '\n';
+}
+
 class Runner {
 public:
   Runner(const llvm::opt::ArgList &flags, const Compiler &compiler, Workload &workload,
@@ -79,6 +91,10 @@ private:
     if (!object)
       return inFile(input, object.takeError());
     waveSize = object->target.waveSize;
+    if (object->shader)
+      return emulateShader(
+          *object, isElf(input) ? flags.getLastArgValue(OPT_mattr).contains("+wavefrontsize64")
+                                : compiled.waveSize == 64);
 
     std::vector<StringRef> names;
     names.reserve(object->kernels.size());
@@ -90,6 +106,18 @@ private:
     if (!statistics)
       return inFile(input, statistics.takeError());
     return statistics;
+  }
+
+  /// A shader's object does not tell its wave size.
+  llvm::Expected<run::Statistics> emulateShader(run::CodeObject &object, bool isWave64) {
+    if (isWave64)
+      object.target = llvm::cantFail(isa::findTarget(object.target.name, "+wavefrontsize64"));
+    auto outcome = run::emulateShader(object, workload.launch, workload.shader, workload.memory);
+    if (!outcome)
+      return inFile(input, outcome.takeError());
+    if (!flags.hasArg(OPT_quiet))
+      llvm::for_each(outcome->exports, printExport);
+    return std::move(outcome->statistics);
   }
 
   llvm::Expected<run::Statistics> emulateR600(StringRef file) {

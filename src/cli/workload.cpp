@@ -5,8 +5,11 @@
 #include "cli/npy.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <cstring>
+#include <deque>
 #include <random>
 
 namespace lathe::cli {
@@ -106,10 +109,73 @@ private:
   }
 
   llvm::Error readArguments() {
-    for (const Arg *flag : flags.filtered(OPT_arg, OPT_buffer, OPT_local, OPT_image, OPT_sampler))
-      if (llvm::Error error = addArgument(*flag))
+    for (const Arg *flag : flags.filtered(OPT_arg, OPT_buffer, OPT_local, OPT_image, OPT_sampler,
+                                          OPT_table, OPT_attribute))
+      if (llvm::Error error = addInput(*flag))
         return flagError(*flag, llvm::toString(std::move(error)));
+    if (!openSlots.empty())
+      return flagError(*flags.getLastArg(OPT_table), "fewer arguments follow than it has offsets");
     return llvm::Error::success();
+  }
+
+  llvm::Error addInput(const Arg &flag) {
+    const OptionId option = static_cast<OptionId>(flag.getOption().getID());
+    if (option == OPT_attribute)
+      return addAttribute(flag.getValue());
+    if (openSlots.empty())
+      return option == OPT_table ? addTable(flag.getValue()) : addArgument(flag);
+    if (option != OPT_buffer && option != OPT_image && option != OPT_sampler)
+      return llvm::createStringError("the table before it needs a buffer, an image or a sampler");
+    if (llvm::Error error = addArgument(flag))
+      return error;
+    moveToTable(option);
+    return llvm::Error::success();
+  }
+
+  llvm::Error addAttribute(StringRef text) {
+    llvm::Expected<Values> values = parseValues(("f32=" + text).str());
+    if (!values)
+      return values.takeError();
+    run::ShaderInputs::Attribute &corners = workload.shader.attributes.emplace_back();
+    const size_t bytes = values->bytes.size();
+    if (bytes != sizeof(corners) && bytes != sizeof(corners[0]))
+      return llvm::createStringError("expected 4 or 12 floats");
+    for (const auto [index, corner] : llvm::enumerate(corners))
+      std::memcpy(corner.data(), &values->bytes[index * sizeof(corner) % bytes], sizeof(corner));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addTable(StringRef text) {
+    constexpr unsigned MaxStride = 16383;
+    size_t bytes = 0;
+    for (const StringRef item : llvm::split(text, ',')) {
+      const auto [offset, stride] = item.split(':');
+      Slot &slot = openSlots.emplace_back();
+      if (offset.getAsInteger(0, slot.offset) ||
+          (!stride.empty() && stride.getAsInteger(0, slot.stride)) || slot.stride > MaxStride)
+        return llvm::createStringError(
+            "expected an offset below 65536, and perhaps a stride below 16384");
+      bytes = std::max(bytes, slot.offset + ImageDescriptorBytes);
+    }
+    const uint64_t address =
+        workload.memory.allocate("arg" + std::to_string(launch.arguments.size()), bytes);
+    const uint32_t pointer = workload.shader.addTable(address);
+    launch.arguments.push_back(run::Argument::buffer(pointer));
+    launch.arguments.back().bytes.resize(sizeof(pointer));
+    return llvm::Error::success();
+  }
+
+  /// The last argument keeps its position, but takes no register.
+  void moveToTable(OptionId option) {
+    const Slot slot = openSlots.front();
+    openSlots.pop_front();
+    const uint64_t address =
+        llvm::support::endian::read64le(std::exchange(launch.arguments.back().bytes, {}).data());
+    const llvm::ArrayRef<uint8_t> contents = workload.memory.contents(address);
+    const auto resource = run::bufferResource(address, contents.size(), slot.stride);
+    std::memcpy(&workload.memory.contents(workload.shader.tables.back())[slot.offset],
+                option == OPT_buffer ? static_cast<const void *>(resource.data()) : contents.data(),
+                option == OPT_image ? ImageDescriptorBytes : sizeof(resource));
   }
 
   llvm::Error addArgument(const Arg &flag) {
@@ -219,8 +285,16 @@ private:
     return workload.memory.contents(address);
   }
 
+  /// A place in the latest table.
+  struct Slot {
+    uint16_t offset = 0;
+    uint16_t stride = 0;
+  };
+  static constexpr size_t ImageDescriptorBytes = 32;
+
   const llvm::opt::ArgList &flags;
   Workload workload;
+  std::deque<Slot> openSlots;
   run::Launch &launch = workload.launch;
   std::optional<std::mt19937_64> random;
 };

@@ -3,7 +3,7 @@
 
 #include "cli/element_type.h"
 #include "cli/options.h"
-#include "run/launch.h"
+#include "run/shader.h"
 
 namespace lathe::cli {
 
@@ -18,6 +18,7 @@ struct Buffer {
 
 struct Workload {
   run::Launch launch;
+  run::ShaderInputs shader;
   std::vector<Buffer> buffers;
   run::Memory memory;
 };

@@ -3,6 +3,7 @@
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/schedule/schedule.h"
+#include "codegen/gcn/select/addresses.h"
 #include "codegen/gcn/select/select.h"
 #include "codegen/gcn/verify/verify.h"
 #include "codegen/lower/lower.h"
@@ -16,7 +17,9 @@ namespace lathe::codegen {
 namespace {
 
 /// The most scratch that a descriptor can ask for, for a whole wave.
-constexpr uint64_t MaxScratchBytes = ((uint64_t{1} << 15) - 1) * 256;
+uint64_t maxScratchBytes(const isa::Target &target) {
+  return (uint64_t{8} << 20) - (target.generation >= isa::Generation::Gfx11 ? 256 : 1024);
+}
 
 /// A limit that a function attribute may lower, but not below what one instruction needs.
 unsigned requestedLimit(const ir::Definition &kernel, llvm::StringRef attribute, unsigned limit) {
@@ -27,12 +30,13 @@ unsigned requestedLimit(const ir::Definition &kernel, llvm::StringRef attribute,
   return std::min(std::max(requested, Least), limit);
 }
 
-gcn::RegisterLimits registerLimits(const ir::Definition &kernel, const isa::Target &target) {
+gcn::RegisterLimits registerLimits(const ir::Definition &kernel, const isa::Target &target,
+                                   const KernelInputs &inputs) {
   // All waves of a work-group must fit on its SIMDs at once.
-  const unsigned simds = target.has(isa::Feature::CuMode) ? 2 : 4;
+  const unsigned simds = target.simdsForGroup();
   const unsigned waves = llvm::divideCeil(kernel.maxFlatGroupSize, target.waveSize * simds);
   return {.scalar = requestedLimit(kernel, "amdgpu-num-sgpr",
-                                   target.scalarRegisters - gcn::ReservedScalarRegisters),
+                                   gcn::allocatableScalarRegisters(target, inputs)),
           .vector = requestedLimit(kernel, "amdgpu-num-vgpr",
                                    gcn::vectorRegistersFor(target, std::max(waves, 1U)))};
 }
@@ -84,29 +88,40 @@ private:
   }
 
   llvm::Error lower() {
+    if (kernel.stage != ir::Stage::Kernel) {
+      if (llvm::Error error = lowerShaderInputs(module, kernel, compiled.inputs))
+        return error;
+      pass("lower-kills", [&] { lowerKills(function, target); });
+    }
     pass("lower-inputs", [&] {
-      markInvariantLoads(kernel);
+      if (kernel.stage == ir::Stage::Kernel)
+        markInvariantLoads(kernel);
       compiled.usesHiddenArguments = lowerKernelInputs(module, kernel, target);
-      gatherArgumentLoads(function);
+      gatherArgumentLoads(module, function);
     });
-    pass("expand-atomics", [&] { expandAtomics(function); });
+    pass("expand-atomics", [&] { expandAtomics(function, target); });
     pass("lower-switches", [&] { lowerSwitches(function); });
     pass("scalarize", [&] { scalarize(function); });
+    pass("split-unaligned", [&] { splitUnalignedAccesses(function, target); });
     llvm::Expected<MemoryLayout> layout = placeVariables(module, kernel, target);
     if (!layout)
       return layout.takeError();
     compiled.ldsBytes = layout->ldsBytes;
     compiled.usesDynamicLds = layout->usesDynamicLds;
     compiled.scratchBytes = layout->frameBytes;
-    pass("lower-pointers", [&] { lowerPointers(function); });
-
+    pass("lower-pointers", [&] {
+      uint32_t upperHalf = 0;
+      kernel.attribute("amdgpu-32bit-address-high-bits").value_or("0").getAsInteger(0, upperHalf);
+      lowerPointers(function, upperHalf);
+      provideApertures(module, kernel, target, compiled);
+    });
     pass("split-wide-integers", [&] {
       reduceWideOperations(function);
       splitWideIntegers(function);
     });
     pass("expand", [&] { opt::expand(function, context); });
-    if (context.level > 0)
-      pass("shape-addresses", [&] { shapeAddresses(function, -4096, 4095); });
+    if (const auto offsets = gcn::globalOffsets(target); context.level > 0 && offsets.second > 0)
+      pass("shape-addresses", [&] { shapeAddresses(function, offsets.first, offsets.second); });
     pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
     pass("dce", [&] { opt::removeDeadCode(function); });
     if (context.level > 0 && isRdna3())
@@ -128,7 +143,7 @@ private:
   llvm::Error generate() {
     WaveFlow flow;
     pass("wave-flow", [&] { flow = planWaveFlow(function); });
-    gcn::RegisterLimits limits = registerLimits(kernel, target);
+    gcn::RegisterLimits limits = registerLimits(kernel, target, compiled.inputs);
     auto code = stage("select", [&] {
       return gcn::selectInstructions(module, kernel, flow, context, compiled.inputs);
     });
@@ -159,9 +174,10 @@ private:
 
     gcn::Listing listing =
         stage("copies", [&] { return gcn::writeListing(*code, *allocation, target, frameBytes); });
+    stage("prologue", [&] { gcn::addPrologue(listing, kernel.stage, target, compiled); });
     stage("branches", [&] { gcn::simplifyBranches(listing); });
-    stage("shorten", [&] { gcn::shorten(listing); });
-    stage("waits", [&] { gcn::insertWaits(listing); });
+    stage("shorten", [&] { gcn::shorten(listing, target); });
+    stage("waits", [&] { gcn::insertWaits(listing, target); });
 
     if (context.level > 0 && isRdna3() && target.waveSize == 32)
       stage("dual-issue", [&] { gcn::pairInstructions(listing); });
@@ -176,7 +192,7 @@ private:
     compiled.scalarSpills = allocation.scalarSlots;
     compiled.vectorSpills = allocation.vectorSlots;
     const uint64_t bytes = compiled.scratchBytes + 4 * uint64_t{allocation.vectorSlots};
-    const uint64_t limit = MaxScratchBytes / target.waveSize;
+    const uint64_t limit = maxScratchBytes(target) / target.waveSize;
     compiled.scratchBytes = bytes;
     if (bytes <= limit)
       return llvm::Error::success();

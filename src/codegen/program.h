@@ -11,15 +11,35 @@ namespace lathe::codegen {
 /// What the hardware puts in registers before a kernel starts, in this order from s0
 /// (AMDGPUUsage, "Initial Kernel Execution State").
 struct KernelInputs {
+  /// The buffer resource for scratch, where there are no scratch instructions.
+  bool scratchResource = false;
+  /// In place of the others, in Mesa's vertex and pixel shaders.
+  bool implicitBufferPointer = false;
   bool dispatchPointer = false;
   bool queuePointer = false;
   bool kernargPointer = false;
   bool dispatchId = false;
+  bool flatScratchBase = false;
   /// Includes padding. The work-group ids follow.
   unsigned userRegisterCount = 0;
   bool workGroupId[3] = {true, false, false};
   /// The last axis whose work-item id is needed.
   unsigned lastWorkItemAxis = 0;
+  /// The wave's place in scratch, in the register after all others.
+  bool scratchOffset = false;
+
+  // Shaders.
+  unsigned vectorRegisterCount = 1;
+  /// One bit for each of a pixel shader's inputs: those that have registers, and those that it
+  /// reads.
+  uint16_t pixelInputsPlaced = 0;
+  uint16_t pixelInputsRead = 0;
+  /// It needs all four pixels of each quad to run, for derivatives.
+  bool needsWholeQuads = false;
+
+  unsigned scratchOffsetRegister() const {
+    return userRegisterCount + workGroupId[0] + workGroupId[1] + workGroupId[2];
+  }
 };
 
 /// Instruction number `instruction` is a branch to the start of instruction number `target`.
@@ -51,6 +71,8 @@ struct CompiledKernel {
   bool usesHiddenArguments = false;
   bool usesDynamicLds = false;
   bool usesVcc = false;
+  /// The literals of the first two instructions are words of the scratch resource, from the loader.
+  bool relocatesScratchResource = false;
   /// One past the highest register used.
   unsigned scalarRegisters = 0;
   unsigned vectorRegisters = 0;

@@ -15,16 +15,37 @@
 namespace lathe::driver {
 namespace {
 
+/// A linked code object is HSA's format, so its kernels follow HSA. Shaders never do.
+llvm::Expected<ir::System> chooseSystem(const llvm_io::Input &input, const Options &options) {
+  const auto shader = llvm::find_if(input.module.functions, [](const ir::Definition &definition) {
+    return definition.stage != ir::Stage::Kernel;
+  });
+  if (shader == input.module.functions.end())
+    return options.fileType == object::FileType::CodeObject || input.isR600
+               ? ir::System::Hsa
+               : input.system.value_or(options.defaultSystem);
+  if (input.isR600)
+    return input.module.error(*shader, ir::None, "shaders are not supported on cypress");
+  if (input.system == ir::System::Hsa)
+    return input.module.error(*shader, ir::None,
+                              "HSA has no shaders: use -mtriple=amdgcn-mesa-mesa3d");
+  return input.system.value_or(ir::System::Unknown);
+}
+
 llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Options &options) {
   llvm::StringRef cpu = options.cpu;
   if (cpu.empty())
     cpu = input.cpu.empty() ? options.defaultCpu : input.cpu;
   if (cpu.empty())
     return failure::make(failure::BadInput, "the IR names no GPU: choose one with -mcpu");
-  // Most features in the IR only repeat what the GPU has. These ones choose a mode.
-  std::string features;
+
+  // Only HSA's runtime allows unaligned accesses.
+  std::string features = input.module.system == ir::System::Hsa ? "" : "-unaligned-access-mode,";
+  // Most features in the IR only repeat what its GPU has. These ones choose a mode.
+  const bool isForThisGpu = input.cpu.empty() || input.cpu == cpu.split(':').first;
   for (const llvm::StringRef feature : llvm::split(input.features, ','))
-    if (feature.ends_with("cumode") || feature.starts_with("+wavefrontsize"))
+    if (isForThisGpu && (feature.ends_with("cumode") || feature.starts_with("+wavefrontsize") ||
+                         feature.ends_with("xnack")))
       features += (feature + ",").str();
   return isa::findTarget(cpu, features + options.features);
 }
@@ -53,14 +74,18 @@ llvm::Expected<Output> write(const object::Program &program, object::FileType ty
   llvm::Expected<std::string> file = object::write(program, *image, type);
   if (!file)
     return failure::classify(file.takeError(), failure::BadInput);
-  return Output{std::move(*file), reportKernels(program, *image)};
+  return Output{std::move(*file), reportKernels(program, *image), program.target.waveSize};
 }
 
 llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &options) {
   ir::Module &module = input.module;
+  if (llvm::Error error = chooseSystem(input, options).moveInto(module.system))
+    return error;
   llvm::Expected<isa::Target> target = chooseTarget(input, options);
   if (!target)
     return target.takeError();
+  if (target->generation >= isa::Generation::Gfx11 && target->waveSize == 64)
+    return llvm::createStringError("wave64 is not supported on " + target->name);
   if (input.isR600 != isa::r600::isR600(*target))
     return failure::make(failure::BadInput,
                          input.isR600

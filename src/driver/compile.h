@@ -12,6 +12,8 @@ struct Options {
   /// If empty, the IR's "target-cpu" is taken, and failing that `defaultCpu`.
   std::string cpu;
   std::string defaultCpu;
+  /// For IR without a triple.
+  ir::System defaultSystem = ir::System::Hsa;
   /// Such as "+cumode". These come after the IR's "target-features".
   std::string features;
   object::FileType fileType = object::FileType::CodeObject;
@@ -31,6 +33,7 @@ struct Options {
 struct Output {
   std::string file;
   std::vector<KernelReport> kernels;
+  unsigned waveSize = 0;
 };
 
 /// `source` is IR text or well-formed bitcode. Errors start with the buffer's name, and have one of

@@ -2,24 +2,31 @@
 #include "driver/report.h"
 
 #include "object/image.h"
+#include "object/kernel_descriptor.h"
 
 namespace lathe::driver {
 namespace {
 
-/// A compute unit has two SIMDs and Target::ldsBytes of LDS. A work-group processor is two of them.
-constexpr unsigned SimdsInComputeUnit = 2;
+/// Before gfx10, the waves of a SIMD share its scalar registers too.
+uint32_t wavesByScalarRegisters(const codegen::CompiledKernel &kernel, const isa::Target &target) {
+  if (target.generation >= isa::Generation::Gfx10)
+    return target.maxWavesPerSimd;
+  const uint32_t file = target.generation == isa::Generation::Gfx6 ? 512 : 800;
+  return file / llvm::alignTo(std::max(object::allocatedScalarRegisters(kernel, target), 1U), 8);
+}
 
 uint32_t occupancy(const codegen::CompiledKernel &kernel, uint32_t groupSize,
                    const isa::Target &target) {
   const uint32_t registers =
       llvm::alignTo(std::max(kernel.vectorRegisters, 1U), target.vectorRegisterGranule);
-  const uint32_t waves = std::min(target.maxWavesPerSimd, target.vectorRegisterFile / registers);
+  const uint32_t waves = std::min({target.maxWavesPerSimd, target.vectorRegisterFile / registers,
+                                   wavesByScalarRegisters(kernel, target)});
   if (kernel.ldsBytes == 0)
     return waves;
-  const uint32_t units = target.has(isa::Feature::CuMode) ? 1 : 2;
+  const uint32_t units = target.groupSpansTwoUnits() ? 2 : 1;
   const uint32_t groups = units * target.ldsBytes / kernel.ldsBytes;
   const uint32_t wavesInGroup = llvm::divideCeil(groupSize, target.waveSize);
-  return std::min(waves, llvm::divideCeil(groups * wavesInGroup, units * SimdsInComputeUnit));
+  return std::min(waves, llvm::divideCeil(groups * wavesInGroup, target.simdsForGroup()));
 }
 
 } // namespace
@@ -33,7 +40,7 @@ std::vector<KernelReport> reportKernels(const object::Program &program,
     reports.push_back({
         .name = symbol.name,
         .vectorRegisters = kernel.vectorRegisters,
-        .scalarRegisters = kernel.scalarRegisters + (kernel.usesVcc ? 2 : 0),
+        .scalarRegisters = object::allocatedScalarRegisters(kernel, program.target),
         .occupancy = occupancy(kernel, program.definition(kernel).maxFlatGroupSize, program.target),
         .vectorSpills = kernel.vectorSpills,
         .scalarSpills = kernel.scalarSpills,

@@ -8,69 +8,185 @@
 namespace lathe::isa {
 namespace {
 
+using namespace llvm::ELF;
+using enum Feature;
+using llvm::StringRef;
+
 template <class... Features> constexpr uint64_t featureBits(Features... features) {
   return ((uint64_t{1} << static_cast<unsigned>(features)) | ...);
 }
 
+// What each generation added and kept.
+constexpr uint64_t FromGfx6 = featureBits(FindLowBit, FindHighBit, CountBits);
+constexpr uint64_t FromGfx8 =
+    FromGfx6 | featureBits(Flat, SixteenBit, DoubleRounding, UnalignedAccess);
+constexpr uint64_t FromGfx9 = FromGfx8 | featureBits(GlobalInstructions, ApertureRegisters,
+                                                     SignedSaturation, MinMaxFlush, UnalignedLds);
+constexpr uint64_t FromGfx10 = FromGfx9 | featureBits(Vop3Literal, WideSine);
+constexpr uint64_t FromGfx11 = FromGfx10 | featureBits(ScratchInstructions, PackedWorkItemIds);
+
+constexpr uint64_t Gfx8Features = FromGfx8 | featureBits(FlatForGlobal, LdsLimitInM0);
+constexpr uint64_t Rdna3Features = FromGfx11 | featureBits(TransUseHazard, MadIntraForwardingBug);
+
+constexpr Target gcn(StringRef name, Generation generation, unsigned elfMachine,
+                     unsigned scalarRegisters, uint64_t features) {
+  return {.name = name,
+          .generation = generation,
+          .elfMachine = elfMachine,
+          .waveSize = 64,
+          .scalarRegisters = scalarRegisters,
+          .vectorRegisters = 256,
+          .vectorRegisterFile = 256,
+          .vectorRegisterGranule = 4,
+          .maxWavesPerSimd = 10,
+          .ldsBytes = generation == Generation::Gfx6 ? 32768U : 65536U,
+          .constantBusLimit = 1,
+          .features = features,
+          .xnack = (features & featureBits(Xnack)) != 0 ? XnackMode::Any : XnackMode::Unsupported};
+}
+
+constexpr Target rdna(StringRef name, Generation generation, unsigned elfMachine,
+                      unsigned vectorRegisterFile, uint64_t features) {
+  return {.name = name,
+          .generation = generation,
+          .elfMachine = elfMachine,
+          .waveSize = 32,
+          .scalarRegisters = 106,
+          .vectorRegisters = 256,
+          .vectorRegisterFile = vectorRegisterFile,
+          .vectorRegisterGranule = vectorRegisterFile / 64,
+          .maxWavesPerSimd = 16,
+          .ldsBytes = 65536,
+          .constantBusLimit = 2,
+          .features = features};
+}
+
+using enum Generation;
+
 constexpr Target Targets[] = {
-    {.name = "gfx1100",
-     .generation = Generation::Gfx11,
-     .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100,
-     .waveSize = 32,
-     .scalarRegisters = 106,
-     .vectorRegisters = 256,
-     .vectorRegisterFile = 1536,
-     .vectorRegisterGranule = 24,
-     .maxWavesPerSimd = 16,
-     .ldsBytes = 65536,
-     .constantBusLimit = 2,
-     .features = featureBits(Feature::UnalignedAccess, Feature::PackedWorkItemIds,
-                             Feature::Vop3Literal, Feature::TransUseHazard,
-                             Feature::MadIntraForwardingBug, Feature::UserSgprInitBug)},
-    // It has a back end of its own, in which a vector register has four words.
+    gcn("gfx600", Gfx6, EF_AMDGPU_MACH_AMDGCN_GFX600, 104, FromGfx6 | featureBits(LdsLimitInM0)),
+    gcn("gfx802", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX802, 90, Gfx8Features | featureBits(SgprInitBug)),
+    gcn("gfx803", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX803, 102, Gfx8Features),
+    gcn("gfx900", Gfx9, EF_AMDGPU_MACH_AMDGCN_GFX900, 102, FromGfx9 | featureBits(Xnack)),
+    rdna("gfx1030", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1030, 1024, FromGfx10),
+    rdna("gfx1031", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1031, 1024, FromGfx10),
+    rdna("gfx1032", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1032, 1024, FromGfx10),
+    rdna("gfx1033", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1033, 1024, FromGfx10),
+    rdna("gfx1034", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1034, 1024, FromGfx10),
+    rdna("gfx1035", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1035, 1024, FromGfx10),
+    rdna("gfx1036", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1036, 1024, FromGfx10),
+    rdna("gfx1100", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1100, 1536,
+         Rdna3Features | featureBits(UserSgprInitBug)),
+    rdna("gfx1101", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1101, 1536, Rdna3Features),
+    rdna("gfx1102", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1102, 1024,
+         Rdna3Features | featureBits(UserSgprInitBug)),
+    rdna("gfx1103", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1103, 1024, Rdna3Features),
+    rdna("gfx1150", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1150, 1024, FromGfx11),
+    rdna("gfx1151", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1151, 1536, FromGfx11),
+    // It has a back end of its own, in which a vector register has four words. Its own rules
+    // make up for the instructions that the last four features stand for.
     {.name = "cypress",
-     .elfMachine = llvm::ELF::EF_AMDGPU_MACH_R600_CYPRESS,
+     .elfMachine = EF_AMDGPU_MACH_R600_CYPRESS,
      .waveSize = 64,
      .vectorRegisters = 124,
      .vectorRegisterFile = 248,
      .vectorRegisterGranule = 1,
-     .maxWavesPerSimd = 24},
+     .maxWavesPerSimd = 24,
+     .features = FromGfx6 | featureBits(SixteenBit, DoubleRounding, SignedSaturation, WideSine)},
 };
 
-llvm::Error applyAttribute(Target &target, llvm::StringRef attribute) {
-  llvm::StringRef name = attribute;
-  const bool enable = !name.consume_front("-");
-  if (enable)
-    name.consume_front("+");
+constexpr std::pair<StringRef, StringRef> Aliases[] = {
+    {"tahiti", "gfx600"}, {"iceland", "gfx802"},   {"tonga", "gfx802"},
+    {"fiji", "gfx803"},   {"polaris10", "gfx803"}, {"polaris11", "gfx803"}};
 
-  if (name == "cumode") {
-    target.features &= ~featureBits(Feature::CuMode);
-    target.features |= enable ? featureBits(Feature::CuMode) : 0;
-    return llvm::Error::success();
+struct Switch {
+  StringRef name;
+  uint64_t features;
+};
+
+/// These can be turned off, and on again if the GPU has them.
+constexpr Switch Switches[] = {
+    {"bcnt", featureBits(CountBits)},
+    {"ffbh", featureBits(FindHighBit)},
+    {"ffbl", featureBits(FindLowBit)},
+    {"flat-for-global", featureBits(FlatForGlobal)},
+    {"unaligned-access-mode", featureBits(UnalignedAccess, UnalignedLds)}};
+
+void setFeatures(Target &target, uint64_t features, bool enable) {
+  target.features = enable ? target.features | features : target.features & ~features;
+}
+
+/// A register of wave64 takes the room of two.
+llvm::Error setWaveSize(Target &target, const Target &row, unsigned size) {
+  if (size < row.waveSize)
+    return llvm::createStringError(row.name + " has no wave32");
+  target.waveSize = size;
+  target.vectorRegisterFile = row.vectorRegisterFile * row.waveSize / size;
+  target.vectorRegisterGranule = row.vectorRegisterGranule * row.waveSize / size;
+  return llvm::Error::success();
+}
+
+llvm::Error applyAttribute(Target &target, const Target &row, StringRef name, bool enable) {
+  if (name == "wavefrontsize32" || name == "wavefrontsize64")
+    return setWaveSize(target, row, enable == (name == "wavefrontsize32") ? 32 : 64);
+  const Switch *known =
+      llvm::find_if(Switches, [&](const Switch &each) { return each.name == name; });
+  if (known != std::end(Switches)) {
+    setFeatures(target, known->features & row.features, enable);
+  } else if (name == "cumode") {
+    setFeatures(target, featureBits(CuMode), enable);
+  } else if (name == "xnack" && row.has(Xnack)) {
+    setFeatures(target, featureBits(Xnack), enable);
+    target.xnack = enable ? XnackMode::On : XnackMode::Off;
+  } else {
+    auto names = llvm::map_range(Switches, [](const Switch &each) { return each.name; });
+    return llvm::createStringError(
+        "unknown feature '" + llvm::Twine(enable ? '+' : '-') + name + "' for " + row.name +
+        " (known: cumode, wavefrontsize32, wavefrontsize64, " + (row.has(Xnack) ? "xnack, " : "") +
+        llvm::join(names, ", ") + ")");
   }
-  if (name == "wavefrontsize32" || name == "wavefrontsize64") {
-    if (enable == (name == "wavefrontsize32"))
-      return llvm::Error::success();
-    return llvm::createStringError("'" + attribute + "' asks for wave64, which is not supported");
-  }
-  return llvm::createStringError("unknown feature '" + attribute + "' for " + target.name +
-                                 " (known: cumode, wavefrontsize32)");
+  return llvm::Error::success();
+}
+
+llvm::Expected<const Target &> findRow(StringRef cpu) {
+  for (const auto &[alias, name] : Aliases)
+    if (cpu == alias)
+      cpu = name;
+  for (const Target &row : Targets)
+    if (row.name == cpu)
+      return row;
+  auto names = llvm::map_range(Targets, [](const Target &each) { return each.name; });
+  return llvm::createStringError("unknown GPU '" + cpu + "' (known: " + llvm::join(names, ", ") +
+                                 ")");
 }
 
 } // namespace
 
-llvm::Expected<Target> findTarget(llvm::StringRef cpu, llvm::StringRef attributes) {
-  const Target *row = llvm::find_if(Targets, [&](const Target &each) { return each.name == cpu; });
-  if (row == std::end(Targets)) {
-    auto names = llvm::map_range(Targets, [](const Target &each) { return each.name; });
-    return llvm::createStringError("unknown GPU '" + cpu + "' (known: " + llvm::join(names, ", ") +
-                                   ")");
-  }
+std::string Target::id() const {
+  constexpr StringRef Suffixes[] = {"", "", ":xnack-", ":xnack+"};
+  return (name + Suffixes[static_cast<unsigned>(xnack)]).str();
+}
+
+llvm::Expected<Target> findTarget(StringRef cpu, StringRef attributes) {
+  const auto [name, settings] = cpu.split(':');
+  llvm::Expected<const Target &> row = findRow(name);
+  if (!row)
+    return row.takeError();
   Target target = *row;
-  for (llvm::StringRef attribute : llvm::split(attributes, ','))
+  for (StringRef attribute : llvm::split(attributes, ',')) {
+    const bool enable = !attribute.consume_front("-");
+    if (enable)
+      attribute.consume_front("+");
     if (!attribute.empty())
-      if (llvm::Error error = applyAttribute(target, attribute))
+      if (llvm::Error error = applyAttribute(target, *row, attribute, enable))
         return error;
+  }
+  if (settings.empty())
+    return target;
+  if (settings != "xnack+" && settings != "xnack-")
+    return llvm::createStringError("unknown setting '" + settings + "' (known: xnack+, xnack-)");
+  if (llvm::Error error = applyAttribute(target, *row, "xnack", settings.back() == '+'))
+    return error;
   return target;
 }
 

@@ -9,11 +9,28 @@
 namespace lathe::isa {
 
 /// Selects the column of opcodes and the layout of the encodings.
-enum class Generation : uint8_t { Gfx11 };
-constexpr unsigned GenerationCount = 1;
+enum class Generation : uint8_t { Gfx6, Gfx8, Gfx9, Gfx10, Gfx11 };
+constexpr unsigned GenerationCount = 5;
 
 // FEATURE(enumerator, name in rules)
 #define LATHE_FEATURES(FEATURE)                                                                    \
+  FEATURE(Flat, "flat")                                                                            \
+  FEATURE(FlatForGlobal, "flat-for-global")                                                        \
+  FEATURE(GlobalInstructions, "global-instructions")                                               \
+  FEATURE(ScratchInstructions, "scratch-instructions")                                             \
+  FEATURE(ApertureRegisters, "aperture-registers")                                                 \
+  FEATURE(LdsLimitInM0, "lds-limit-in-m0")                                                         \
+  FEATURE(Xnack, "xnack")                                                                          \
+  FEATURE(SixteenBit, "sixteen-bit")                                                               \
+  FEATURE(DoubleRounding, "double-rounding")                                                       \
+  FEATURE(SignedSaturation, "signed-saturation")                                                   \
+  FEATURE(MinMaxFlush, "min-max-flush")                                                            \
+  FEATURE(WideSine, "wide-sine")                                                                   \
+  FEATURE(FindLowBit, "ffbl")                                                                      \
+  FEATURE(FindHighBit, "ffbh")                                                                     \
+  FEATURE(CountBits, "bcnt")                                                                       \
+  FEATURE(SgprInitBug, "sgpr-init-bug")                                                            \
+  FEATURE(UnalignedLds, "unaligned-lds")                                                           \
   FEATURE(UnalignedAccess, "unaligned-access")                                                     \
   FEATURE(PackedWorkItemIds, "packed-workitem-ids")                                                \
   FEATURE(Vop3Literal, "vop3-literal")                                                             \
@@ -28,6 +45,10 @@ enum class Feature : uint8_t {
 #undef LATHE_FEATURE
 };
 
+/// Whether the code may have to replay accesses after a page fault. The numbers are the ELF
+/// header's.
+enum class XnackMode : uint8_t { Unsupported, Any, Off, On };
+
 struct Target {
   llvm::StringRef name;
   Generation generation;
@@ -37,7 +58,7 @@ struct Target {
   /// How many registers a wave can name, apart from VCC and the other special ones.
   unsigned scalarRegisters;
   unsigned vectorRegisters;
-  /// Vector registers of wave32 that one SIMD has for all its waves, and their allocation step.
+  /// Vector registers that one SIMD has for all its waves, and their allocation step.
   unsigned vectorRegisterFile;
   unsigned vectorRegisterGranule;
   unsigned maxWavesPerSimd;
@@ -45,13 +66,25 @@ struct Target {
   /// How many scalar registers and literals one vector instruction may read.
   unsigned constantBusLimit;
   uint64_t features;
+  XnackMode xnack = XnackMode::Unsupported;
 
   bool has(Feature feature) const { return (features >> static_cast<unsigned>(feature) & 1) != 0; }
   /// Scalar registers in a lane mask.
   unsigned maskWords() const { return waveSize / 32; }
+  /// From gfx10, and outside CU mode, a work-group has two compute units of two SIMDs each.
+  bool groupSpansTwoUnits() const {
+    return generation >= Generation::Gfx10 && !has(Feature::CuMode);
+  }
+  unsigned simdsForGroup() const {
+    return generation >= Generation::Gfx10 && has(Feature::CuMode) ? 2 : 4;
+  }
+  /// The name with any settings, such as "gfx900:xnack-".
+  std::string id() const;
+  unsigned elfFlags() const { return elfMachine | static_cast<unsigned>(xnack) << 8; }
 };
 
-/// The GPU called `cpu`, changed by an `-mattr` list such as "+cumode".
+/// The GPU called `cpu`, as in "tonga" or "gfx900:xnack-", changed by an `-mattr` list such as
+/// "+cumode".
 llvm::Expected<Target> findTarget(llvm::StringRef cpu, llvm::StringRef attributes = "");
 
 /// The GPU with this EF_AMDGPU_MACH value.

@@ -34,11 +34,10 @@ void importOpenClMetadata(const llvm::Module &source, ir::Module &module) {
           module.printfFormats.push_back(text->getString().str());
 }
 
-bool isShader(const llvm::Function &function) {
+bool isOtherShader(const llvm::Function &function) {
   using namespace llvm::CallingConv;
-  return llvm::is_contained<ID>(
-      {AMDGPU_VS, AMDGPU_GS, AMDGPU_PS, AMDGPU_CS, AMDGPU_HS, AMDGPU_LS, AMDGPU_ES},
-      function.getCallingConv());
+  return llvm::is_contained<ID>({AMDGPU_GS, AMDGPU_HS, AMDGPU_LS, AMDGPU_ES},
+                                function.getCallingConv());
 }
 
 } // namespace
@@ -191,9 +190,9 @@ llvm::Error ModuleImporter::findRoots(llvm::StringRef entry) {
   for (const llvm::Function &function : source) {
     if (function.isDeclaration())
       continue;
-    if (isShader(function))
+    if (isOtherShader(function))
       return llvm::createStringError("in function '" + function.getName() +
-                                     "': graphics shaders are not supported");
+                                     "': geometry and tessellation shaders are not supported");
     if (isKernel(function))
       functionIndex(function);
   }

@@ -179,11 +179,13 @@ llvm::Error materializeAndVerify(llvm::Module &module) {
 llvm::Error checkTriple(const llvm::Triple &triple) {
   const llvm::StringRef system = triple.getOSName();
   if (triple.empty() || triple.getArch() == llvm::Triple::r600 ||
-      (triple.isAMDGCN() && (system.empty() || system == "unknown" || system == "amdhsa")))
+      (triple.isAMDGCN() &&
+       (system.empty() || system == "unknown" || system == "amdhsa" || system == "mesa3d")))
     return llvm::Error::success();
-  return failure::make(triple.isAMDGPU() ? failure::Unsupported : failure::BadInput,
-                       "the target triple is '" + triple.str() +
-                           "', but only amdgcn-amd-amdhsa and r600 are supported");
+  return failure::make(
+      triple.isAMDGPU() ? failure::Unsupported : failure::BadInput,
+      "the target triple is '" + triple.str() +
+          "', but only amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d, amdgcn and r600 are supported");
 }
 
 } // namespace lathe::llvm_io

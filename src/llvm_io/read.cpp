@@ -18,13 +18,23 @@ struct Source {
   std::vector<const llvm::Instruction *> origins;
 };
 
+llvm::Triple chosenTriple(const llvm::Module &module, const ReadOptions &options) {
+  return options.triple.empty() ? module.getTargetTriple()
+                                : llvm::Triple(llvm::Triple::normalize(options.triple));
+}
+
+std::optional<ir::System> systemOf(const llvm::Triple &triple) {
+  if (triple.empty())
+    return std::nullopt;
+  if (triple.getOS() == llvm::Triple::AMDHSA)
+    return ir::System::Hsa;
+  return triple.getOS() == llvm::Triple::Mesa3D ? ir::System::Mesa : ir::System::Unknown;
+}
+
 /// Returns the code-object version, which the input decides before libraries add to it.
 llvm::Expected<unsigned> verifyAndLink(llvm::Module &module, llvm::MemoryBufferRef file,
                                        const ReadOptions &options) {
-  const llvm::Triple triple = options.triple.empty()
-                                  ? module.getTargetTriple()
-                                  : llvm::Triple(llvm::Triple::normalize(options.triple));
-  if (llvm::Error error = checkTriple(triple))
+  if (llvm::Error error = checkTriple(chosenTriple(module, options)))
     return error;
   // With AMDGPU's triple the verifier refuses allocas in address space 0.
   const bool isLoose = module.getTargetTriple().empty();
@@ -67,11 +77,12 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
                                                              : Layout::Gcn;
   if (llvm::Error error = parseLazily(buffer, source->context, layout).moveInto(source->module))
     return error;
+  const std::optional<ir::System> system = systemOf(chosenTriple(*source->module, options));
   llvm::Expected<unsigned> version = verifyAndLink(*source->module, buffer, options);
   if (!version)
     return inFile(buffer.getBufferIdentifier(), version.takeError());
 
-  Input input;
+  Input input{.system = system};
   input.module.codeObjectVersion = *version;
   ModuleImporter importer(*source->module, input.module, source->origins);
   if (llvm::Error error = importer.run(options.entry))

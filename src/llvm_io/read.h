@@ -26,6 +26,8 @@ struct Input {
   /// The kernels' "target-cpu" and "target-features" attributes, or empty.
   std::string cpu;
   std::string features;
+  /// Nothing if there is no triple.
+  std::optional<ir::System> system;
   /// It was read for the r600 triple, in which every pointer has 32 bits.
   bool isR600 = false;
 };

@@ -4,6 +4,7 @@
 #include "isa/gcn/print.h"
 #include "object/kernel_descriptor.h"
 #include "object/metadata.h"
+#include "object/register_settings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
@@ -36,13 +37,18 @@ public:
       : program(program), image(image), out(text) {}
 
   void write() {
-    out << "\t.amdgcn_target \"" << program.targetId() << "\"\n";
-    out << "\t.amdhsa_code_object_version " << program.module.codeObjectVersion << '\n';
+    if (program.isForHsa()) {
+      out << "\t.amdgcn_target \"" << program.targetId() << "\"\n";
+      out << "\t.amdhsa_code_object_version " << program.module.codeObjectVersion << '\n';
+    } else {
+      writeRegisterSettings();
+    }
     for (size_t index = 0; index < program.kernels.size(); ++index) {
       writeCode(index);
-      writeDescriptor(index);
+      if (program.isForHsa())
+        writeDescriptor(index);
     }
-    if (!program.kernels.empty()) {
+    if (!program.kernels.empty() && padsCode(program)) {
       const auto codeEnd = llvm::format_hex(CodeEndWord, 10);
       out << "\n\t.text\n\t.balignl " << InstructionCacheLine << ", " << codeEnd << '\n';
       out << "\t.fill " << CodeEndBytes / 4 << ", 4, " << codeEnd << '\n';
@@ -50,10 +56,27 @@ public:
     for (const auto [global, symbol] : llvm::zip(program.module.globals, image.symbolOfGlobal))
       if (symbol != ir::None)
         writeVariable(global, image.symbols[symbol]);
-    out << "\n\t.amdgpu_metadata\n" << metadataYaml(program, image) << "\t.end_amdgpu_metadata\n";
+    if (program.isForHsa())
+      out << "\n\t.amdgpu_metadata\n" << metadataYaml(program, image) << "\t.end_amdgpu_metadata\n";
+    else
+      out << "\n\t.amd_amdgpu_isa \"" << program.targetId() << "\"\n";
   }
 
 private:
+  void writeRegisterSettings() {
+    out << "\t.section .AMDGPU.config,\"\",@progbits\n";
+    for (const uint32_t word : registerSettings(program))
+      out << "\t.long " << word << '\n';
+  }
+
+  void writeMesaHeader(const CompiledKernel &kernel) {
+    out << "\t.amd_kernel_code_t\n";
+    for (const KernelDescriptor::Setting &setting : describeKernel(program, kernel, 0).settings)
+      if (setting.directive != nullptr)
+        out << "\t\t" << setting.directive << " = " << static_cast<int32_t>(setting.value) << '\n';
+    out << "\t.end_amd_kernel_code_t\n";
+  }
+
   void switchTo(SectionId id) {
     constexpr StringRef Directives[] = {".section .rodata,\"a\",@progbits", ".text", ".data",
                                         ".section .bss,\"aw\",@nobits"};
@@ -66,7 +89,10 @@ private:
       out << (symbol.binding == STB_WEAK ? "\t.weak " : "\t.globl ") << name << '\n';
       out << (symbol.visibility == STV_HIDDEN ? "\t.hidden " : "\t.protected ") << name << '\n';
     }
-    out << "\t.type " << name << (symbol.type == STT_FUNC ? ",@function\n" : ",@object\n");
+    if (symbol.type == STT_AMDGPU_HSA_KERNEL)
+      out << "\t.amdgpu_hsa_kernel " << name << '\n';
+    else
+      out << "\t.type " << name << (symbol.type == STT_FUNC ? ",@function\n" : ",@object\n");
   }
 
   void define(const Symbol &symbol, unsigned alignment) {
@@ -97,7 +123,12 @@ private:
                                            (reference.isHighHalf ? "@rel32@hi" : "@rel32@lo") +
                                            signedAddend(reference.addend);
 
+    for (uint32_t word = 0; kernel.relocatesScratchResource && word < 2; ++word)
+      expressions[word] = ScratchResourceSymbols[word];
+
     define(image.kernelSymbol(kernelIndex), KernelAlignment);
+    if (hasMesaHeader(program, kernel))
+      writeMesaHeader(kernel);
     for (uint32_t index = 0; index < isTarget.size(); ++index) {
       if (isTarget[index])
         out << label(index) << ":\n";

@@ -70,6 +70,14 @@ uint16_t ElfBuilder::add(SectionId id) {
   return indices[id];
 }
 
+uint16_t ElfBuilder::addTargetNote() {
+  const std::string name = program.targetId();
+  const Elf64_Nhdr header{sizeof "AMD", static_cast<uint32_t>(name.size()), NT_AMD_HSA_ISA_NAME};
+  std::string note = bytesOf(llvm::ArrayRef(header)).str() + "AMD" + '\0' + name;
+  note.resize(llvm::alignTo(note.size(), 4));
+  return add(".note", {.sh_type = SHT_NOTE, .sh_addralign = 4}, note);
+}
+
 uint16_t ElfBuilder::addNote() {
   return add(".note", {.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_addralign = 4},
              bytesOf(metadataNote(program, image)));
@@ -109,23 +117,33 @@ std::string ElfBuilder::finish(uint16_t fileType, llvm::ArrayRef<Elf64_Phdr> seg
   headers[names].sh_size = sectionNames.size();
   file.resize(llvm::alignTo(file.size(), 8));
 
-  const uint8_t abiVersion = program.module.codeObjectVersion == 5 ? ELFABIVERSION_AMDGPU_HSA_V5
-                                                                   : ELFABIVERSION_AMDGPU_HSA_V6;
-  const Elf64_Ehdr header{.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                                      ELFOSABI_AMDGPU_HSA, abiVersion},
-                          .e_type = fileType,
-                          .e_machine = EM_AMDGPU,
-                          .e_version = EV_CURRENT,
-                          .e_phoff = segments.empty() ? 0 : sizeof(Elf64_Ehdr),
-                          .e_shoff = file.size(),
-                          .e_flags = program.target.elfMachine,
-                          .e_ehsize = sizeof(Elf64_Ehdr),
-                          .e_phentsize =
-                              static_cast<uint16_t>(segments.empty() ? 0 : sizeof(Elf64_Phdr)),
-                          .e_phnum = static_cast<uint16_t>(segments.size()),
-                          .e_shentsize = sizeof(Header),
-                          .e_shnum = sectionCount(),
-                          .e_shstrndx = names};
+  constexpr uint8_t Systems[] = {ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_NONE};
+  uint8_t abiVersion = 0;
+  if (program.isForHsa())
+    abiVersion = program.module.codeObjectVersion == 5 ? ELFABIVERSION_AMDGPU_HSA_V5
+                                                       : ELFABIVERSION_AMDGPU_HSA_V6;
+  // Other systems have one bit for XNACK.
+  const isa::Target &target = program.target;
+  const uint32_t flags =
+      program.isForHsa()
+          ? target.elfFlags()
+          : target.elfMachine |
+                (target.has(isa::Feature::Xnack) ? uint32_t{EF_AMDGPU_FEATURE_XNACK_V3} : 0);
+  const Elf64_Ehdr header{
+      .e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                  Systems[static_cast<unsigned>(program.module.system)], abiVersion},
+      .e_type = fileType,
+      .e_machine = EM_AMDGPU,
+      .e_version = EV_CURRENT,
+      .e_phoff = segments.empty() ? 0 : sizeof(Elf64_Ehdr),
+      .e_shoff = file.size(),
+      .e_flags = flags,
+      .e_ehsize = sizeof(Elf64_Ehdr),
+      .e_phentsize = static_cast<uint16_t>(segments.empty() ? 0 : sizeof(Elf64_Phdr)),
+      .e_phnum = static_cast<uint16_t>(segments.size()),
+      .e_shentsize = sizeof(Header),
+      .e_shnum = sectionCount(),
+      .e_shstrndx = names};
   file += bytesOf(headers);
   overwrite(0, bytesOf(llvm::ArrayRef(header)));
   overwrite(sizeof header, bytesOf(segments));

@@ -41,6 +41,8 @@ public:
   uint16_t add(llvm::StringRef name, Header header, llvm::StringRef contents);
   uint16_t add(SectionId id);
   uint16_t addNote();
+  /// The note of the systems other than HSA, which only names the GPU.
+  uint16_t addTargetNote();
   /// Adds `.symtab` and `.strtab`, or their dynamic twins. Returns the index of the symbols.
   uint16_t addSymbols(const SymbolTable &table, bool isDynamic);
   /// Writes the symbols' sections and values, once all sections have their places.

@@ -44,16 +44,19 @@ public:
       : program(program), globals(program.module.globals) {}
 
   llvm::Expected<Image> build() {
+    image.symbolsPerKernel = program.isForHsa() ? 2 : 1;
     numberGlobals();
     for (const CompiledKernel &kernel : program.kernels) {
       addCode(kernel);
-      addDescriptor(kernel);
+      if (program.isForHsa())
+        addDescriptor(kernel);
     }
     finishCode();
     for (size_t index = 0; index < globals.size(); ++index)
       if (image.symbolOfGlobal[index] != ir::None)
         if (llvm::Error error = addVariable(index))
           return error;
+    addScratchResourceSymbols();
     if (llvm::Error error = checkNamesDiffer())
       return error;
     return std::move(image);
@@ -83,7 +86,7 @@ private:
         need(pointer.global);
     }
 
-    uint32_t symbolCount = 2 * program.kernels.size();
+    symbolCount = image.symbolsPerKernel * program.kernels.size();
     for (const bool isNeeded : needed)
       image.symbolOfGlobal.push_back(isNeeded ? symbolCount++ : ir::None);
     image.symbols.reserve(symbolCount);
@@ -96,6 +99,11 @@ private:
   void addCode(const CompiledKernel &kernel) {
     alignCode(KernelAlignment, NopWord);
     const uint64_t start = code.size_in_bytes();
+    const bool hasHeader = hasMesaHeader(program, kernel);
+    if (hasHeader) {
+      code.append(KernelDescriptor::MesaBytes / 4, 0);
+      describeKernel(program, kernel, 0).encode(reinterpret_cast<char *>(code.data()) + start);
+    }
     instructionEnds.clear();
     llvm::ArrayRef<uint32_t> pairs = kernel.pairs;
     for (uint32_t index = 0; index < kernel.instructions.size(); ++index) {
@@ -115,9 +123,21 @@ private:
           {4 * literal, reference.isHighHalf ? R_AMDGPU_REL32_HI : R_AMDGPU_REL32_LO,
            image.symbolOfGlobal[reference.global], reference.addend});
     }
+    relocatesScratchResource |= kernel.relocatesScratchResource;
+    for (uint32_t word = 0; kernel.relocatesScratchResource && word < 2; ++word)
+      image.sections[Text].relocations.push_back(
+          {4 * uint64_t{instructionEnds[word] - 1}, R_AMDGPU_ABS32_LO, symbolCount + word, 0});
     const size_t index = globals.size() + kernel.function;
     image.symbols.push_back({symbolName(program.definition(kernel).name, index), Text, start,
-                             code.size_in_bytes() - start, STT_FUNC});
+                             code.size_in_bytes() - start,
+                             hasHeader ? uint8_t{STT_AMDGPU_HSA_KERNEL} : uint8_t{STT_FUNC}});
+  }
+
+  void addScratchResourceSymbols() {
+    if (relocatesScratchResource)
+      for (const llvm::StringRef name : ScratchResourceSymbols)
+        image.symbols.push_back(
+            {.name = name.str(), .type = STT_NOTYPE, .visibility = STV_DEFAULT});
   }
 
   /// For the kernel whose code was added last.
@@ -135,7 +155,7 @@ private:
   }
 
   void finishCode() {
-    if (!code.empty()) {
+    if (!code.empty() && padsCode(program)) {
       alignCode(InstructionCacheLine, CodeEndWord);
       code.append(CodeEndBytes / 4, CodeEndWord);
     }
@@ -199,12 +219,20 @@ private:
   const Program &program;
   llvm::ArrayRef<ir::Global> globals;
   Image image;
+  /// Of kernels, descriptors and variables.
+  uint32_t symbolCount = 0;
+  bool relocatesScratchResource = false;
   llvm::SmallVector<uint32_t, 0> code;
   /// In words, for the current kernel.
   std::vector<uint32_t> instructionEnds;
 };
 
 } // namespace
+
+bool hasMesaHeader(const Program &program, const CompiledKernel &kernel) {
+  return program.module.system == ir::System::Mesa &&
+         program.definition(kernel).stage == ir::Stage::Kernel;
+}
 
 llvm::Expected<Image> layOut(const Program &program) {
   return ImageBuilder(program).build();

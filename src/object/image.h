@@ -16,6 +16,18 @@ constexpr unsigned InstructionCacheLine = 128;
 constexpr unsigned CodeEndBytes = 3 * InstructionCacheLine;
 constexpr uint32_t CodeEndWord = 0xbf9f0000;
 
+/// Mesa's loader gives these symbols the first two words of the scratch resource.
+constexpr llvm::StringLiteral ScratchResourceSymbols[] = {"SCRATCH_RSRC_DWORD0",
+                                                          "SCRATCH_RSRC_DWORD1"};
+
+/// Whether an amd_kernel_code_t stands before the kernel's code.
+bool hasMesaHeader(const Program &program, const codegen::CompiledKernel &kernel);
+
+/// Whether the code ends in s_code_end.
+inline bool padsCode(const Program &program) {
+  return program.isForHsa() && program.target.generation >= isa::Generation::Gfx10;
+}
+
 struct Relocation {
   uint64_t offset;
   /// One of R_AMDGPU_*.
@@ -45,16 +57,17 @@ struct Symbol {
 
 struct Image {
   std::array<Section, Undefined> sections;
-  /// Each kernel and its descriptor, then the variables.
+  /// Each kernel and any descriptor, then the variables, then those for the scratch resource.
   std::vector<Symbol> symbols;
   /// For each of the module's globals, its symbol, or None if it is left out.
   std::vector<uint32_t> symbolOfGlobal;
+  unsigned symbolsPerKernel = 2;
 
   /// Even an empty variable needs its section.
   bool uses(SectionId id) const {
     return llvm::any_of(symbols, [id](const Symbol &symbol) { return symbol.section == id; });
   }
-  const Symbol &kernelSymbol(size_t kernel) const { return symbols[2 * kernel]; }
+  const Symbol &kernelSymbol(size_t kernel) const { return symbols[symbolsPerKernel * kernel]; }
   const Symbol &descriptorSymbol(size_t kernel) const { return symbols[2 * kernel + 1]; }
 };
 

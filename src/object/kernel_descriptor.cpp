@@ -5,14 +5,19 @@
 #include "object/kernarg_segment.h"
 
 #include <llvm/Support/Endian.h>
+#include <llvm/TargetParser/TargetParser.h>
 
 namespace lathe::object {
 namespace {
 
+using codegen::CompiledKernel;
+using isa::Feature;
+using isa::Generation;
+
 // The first bits of the words that hold several fields.
 constexpr uint32_t Rsrc3 = 352;
-constexpr uint32_t Rsrc1 = 384;
-constexpr uint32_t Rsrc2 = 416;
+constexpr uint32_t Rsrc1 = 8 * KernelDescriptor::Rsrc1Field;
+constexpr uint32_t Rsrc2 = 8 * KernelDescriptor::Rsrc2Field;
 constexpr uint32_t Properties = 448;
 
 constexpr uint64_t MaxPrefetchedLines = 63;
@@ -24,6 +29,153 @@ uint32_t denormalMode(bool flush) {
 uint32_t vectorRegisterBlocks(unsigned registers, const isa::Target &target) {
   return llvm::divideCeil(std::max(registers, 1U), target.waveSize == 32 ? 8 : 4) - 1;
 }
+
+/// From gfx10, each wave has all scalar registers.
+uint32_t scalarRegisterBlocks(const CompiledKernel &kernel, const isa::Target &target) {
+  if (target.generation >= Generation::Gfx10)
+    return 0;
+  return llvm::divideCeil(std::max(allocatedScalarRegisters(kernel, target), 1U), 8) - 1;
+}
+
+class Describer {
+public:
+  Describer(const Program &program, const CompiledKernel &kernel)
+      : program(program), target(program.target), definition(program.definition(kernel)),
+        kernel(kernel), inputs(kernel.inputs) {}
+
+  KernelDescriptor describe(uint64_t codeBytes) {
+    if (program.isForHsa())
+      addHsaSizes();
+    else
+      addMesaFields();
+    addInputs();
+    addRegisterCounts();
+    addModes();
+    if (program.isForHsa() && target.generation >= Generation::Gfx11)
+      add("inst_pref_size", nullptr, Rsrc3 + 4,
+          std::min(llvm::divideCeil(codeBytes, InstructionCacheLine), MaxPrefetchedLines));
+    return std::move(descriptor);
+  }
+
+private:
+  void add(const char *forHsa, const char *forMesa, uint32_t bit, uint32_t value) {
+    descriptor.settings.push_back({program.isForHsa() ? forHsa : forMesa, bit, value});
+  }
+
+  void addHsaSizes() {
+    descriptor.settings = {{"group_segment_fixed_size", 0, kernel.ldsBytes},
+                           {"private_segment_fixed_size", 32, kernel.scratchBytes},
+                           {"kernarg_size", 64, kernargSegment(definition, kernel).bytes}};
+  }
+
+  void addMesaFields() {
+    constexpr uint32_t HiddenBytes = 16;
+    const llvm::AMDGPU::IsaVersion version = llvm::AMDGPU::getIsaVersion(target.name);
+    const KernargSegment segment = kernargSegment(definition, kernel);
+    const uint32_t argumentBytes = llvm::alignTo(definition.explicitArgumentBytes(), 4) +
+                                   (segment.hasHiddenArguments ? HiddenBytes : 0);
+    const uint32_t ldsBlocks =
+        llvm::divideCeil(kernel.ldsBytes, target.generation == Generation::Gfx6 ? 256 : 512);
+    descriptor.settings = {
+        {"amd_code_version_major", 0, 1},
+        {"amd_code_version_minor", 32, 2},
+        {"amd_machine_kind", 64, 1},
+        {"amd_machine_version_major", 80, version.Major},
+        {"amd_machine_version_minor", 96, version.Minor},
+        {"amd_machine_version_stepping", 112, version.Stepping},
+        {"kernel_code_entry_byte_offset", 128, KernelDescriptor::MesaBytes},
+        // From gfx10, llvm-mc sets these four unless it is told otherwise.
+        {"enable_trap_handler", Rsrc2 + 6, 0},
+        {"enable_sgpr_workgroup_info", Rsrc2 + 10, 0},
+        {"enable_exception_msb", Rsrc2 + 13, 0},
+        {"enable_exception", Rsrc2 + 24, 0},
+        {"granulated_lds_size", Rsrc2 + 15, ldsBlocks},
+        {"private_element_size", Properties + 17, 1},
+        {"is_ptr64", Properties + 19, 1},
+        {"is_xnack_enabled", Properties + 22, target.has(Feature::Xnack)},
+        {"workitem_private_segment_byte_size", 480, kernel.scratchBytes},
+        {"workgroup_group_segment_byte_size", 512, kernel.ldsBytes},
+        {"kernarg_segment_byte_size", 576, argumentBytes},
+        {"wavefront_sgpr_count", 672, allocatedScalarRegisters(kernel, target)},
+        {"workitem_vgpr_count", 688, kernel.vectorRegisters},
+        {"kernarg_segment_alignment", 800, llvm::Log2_32(std::max(segment.alignment, 16U))},
+        {"group_segment_alignment", 808, 4},
+        {"private_segment_alignment", 816, 4},
+        {"wavefront_size", 824, llvm::Log2_32(target.waveSize)},
+        {"call_convention", 832, UINT32_MAX}};
+  }
+
+  void addInputs() {
+    // Only a shader's driver knows which of its arguments are user registers.
+    const bool isShader = definition.stage != ir::Stage::Kernel;
+    add("user_sgpr_count", "user_sgpr_count", Rsrc2 + 1,
+        isShader ? 2 * inputs.implicitBufferPointer : inputs.userRegisterCount);
+    add("user_sgpr_dispatch_ptr", "enable_sgpr_dispatch_ptr", Properties + 1,
+        inputs.dispatchPointer);
+    add("user_sgpr_queue_ptr", "enable_sgpr_queue_ptr", Properties + 2, inputs.queuePointer);
+    add("user_sgpr_kernarg_segment_ptr", "enable_sgpr_kernarg_segment_ptr", Properties + 3,
+        inputs.kernargPointer);
+    add("user_sgpr_dispatch_id", "enable_sgpr_dispatch_id", Properties + 4, inputs.dispatchId);
+    if (target.generation >= Generation::Gfx10)
+      add("wavefront_size32", "enable_wavefront_size32", Properties + 10, target.waveSize == 32);
+    const char *scratchForMesa = "enable_sgpr_private_segment_wave_byte_offset";
+    if (target.has(Feature::ScratchInstructions)) {
+      add("enable_private_segment", scratchForMesa, Rsrc2, kernel.scratchBytes != 0);
+    } else {
+      add("user_sgpr_private_segment_buffer", "enable_sgpr_private_segment_buffer", Properties,
+          inputs.scratchResource);
+      add("user_sgpr_flat_scratch_init", "enable_sgpr_flat_scratch_init", Properties + 5,
+          inputs.flatScratchBase);
+      add("system_sgpr_private_segment_wavefront_offset", scratchForMesa, Rsrc2,
+          inputs.scratchOffset);
+    }
+    add("system_sgpr_workgroup_id_x", "enable_sgpr_workgroup_id_x", Rsrc2 + 7,
+        inputs.workGroupId[0]);
+    add("system_sgpr_workgroup_id_y", "enable_sgpr_workgroup_id_y", Rsrc2 + 8,
+        inputs.workGroupId[1]);
+    add("system_sgpr_workgroup_id_z", "enable_sgpr_workgroup_id_z", Rsrc2 + 9,
+        inputs.workGroupId[2]);
+    add("system_vgpr_workitem_id", "enable_vgpr_workitem_id", Rsrc2 + 11, inputs.lastWorkItemAxis);
+  }
+
+  void addRegisterCounts() {
+    add("next_free_vgpr", nullptr, ir::None, kernel.vectorRegisters);
+    add(nullptr, "granulated_workitem_vgpr_count", Rsrc1,
+        vectorRegisterBlocks(kernel.vectorRegisters, target));
+    add("next_free_sgpr", nullptr, ir::None, kernel.scalarRegisters);
+    add(nullptr, "granulated_wavefront_sgpr_count", Rsrc1 + 6,
+        scalarRegisterBlocks(kernel, target));
+    add("reserve_vcc", nullptr, ir::None, kernel.usesVcc);
+    if (target.has(Feature::Flat) && !target.has(Feature::ScratchInstructions))
+      add("reserve_flat_scratch", nullptr, ir::None, inputs.flatScratchBase);
+  }
+
+  void addModes() {
+    const ir::FloatMode floatMode = definition.body.floatMode;
+    const uint32_t single = denormalMode(floatMode.flushF32);
+    const uint32_t others = denormalMode(floatMode.flushF16F64);
+    if (program.isForHsa()) {
+      add("float_denorm_mode_32", nullptr, Rsrc1 + 16, single);
+      add("float_denorm_mode_16_64", nullptr, Rsrc1 + 18, others);
+    } else {
+      add(nullptr, "float_mode", Rsrc1 + 12, single << 4 | others << 6);
+    }
+    add("dx10_clamp", "enable_dx10_clamp", Rsrc1 + 21, 1);
+    add("ieee_mode", "enable_ieee_mode", Rsrc1 + 23, definition.stage == ir::Stage::Kernel);
+    if (target.generation < Generation::Gfx10)
+      return;
+    add("workgroup_processor_mode", "enable_wgp_mode", Rsrc1 + 29, target.groupSpansTwoUnits());
+    add("memory_ordered", "enable_mem_ordered", Rsrc1 + 30, 1);
+    add("forward_progress", "enable_fwd_progress", Rsrc1 + 31, 1);
+  }
+
+  const Program &program;
+  const isa::Target &target;
+  const ir::Definition &definition;
+  const CompiledKernel &kernel;
+  const codegen::KernelInputs &inputs;
+  KernelDescriptor descriptor;
+};
 
 } // namespace
 
@@ -37,42 +189,22 @@ void KernelDescriptor::encode(char *bytes) const {
   }
 }
 
-KernelDescriptor describeKernel(const Program &program, const codegen::CompiledKernel &kernel,
+KernelDescriptor describeKernel(const Program &program, const CompiledKernel &kernel,
                                 uint64_t codeBytes) {
-  const isa::Target &target = program.target;
-  const ir::Definition &definition = program.definition(kernel);
-  const codegen::KernelInputs &inputs = kernel.inputs;
-  const ir::FloatMode floatMode = definition.body.floatMode;
-  const uint32_t prefetchedLines =
-      std::min(llvm::divideCeil(codeBytes, InstructionCacheLine), MaxPrefetchedLines);
-  return {{
-      {"group_segment_fixed_size", 0, kernel.ldsBytes},
-      {"private_segment_fixed_size", 32, kernel.scratchBytes},
-      {"kernarg_size", 64, kernargSegment(definition, kernel).bytes},
-      {"user_sgpr_count", Rsrc2 + 1, inputs.userRegisterCount},
-      {"user_sgpr_dispatch_ptr", Properties + 1, inputs.dispatchPointer},
-      {"user_sgpr_queue_ptr", Properties + 2, inputs.queuePointer},
-      {"user_sgpr_kernarg_segment_ptr", Properties + 3, inputs.kernargPointer},
-      {"user_sgpr_dispatch_id", Properties + 4, inputs.dispatchId},
-      {"wavefront_size32", Properties + 10, target.waveSize == 32},
-      {"enable_private_segment", Rsrc2, kernel.scratchBytes != 0},
-      {"system_sgpr_workgroup_id_x", Rsrc2 + 7, inputs.workGroupId[0]},
-      {"system_sgpr_workgroup_id_y", Rsrc2 + 8, inputs.workGroupId[1]},
-      {"system_sgpr_workgroup_id_z", Rsrc2 + 9, inputs.workGroupId[2]},
-      {"system_vgpr_workitem_id", Rsrc2 + 11, inputs.lastWorkItemAxis},
-      {"next_free_vgpr", ir::None, kernel.vectorRegisters},
-      {nullptr, Rsrc1, vectorRegisterBlocks(kernel.vectorRegisters, target)},
-      {"next_free_sgpr", ir::None, kernel.scalarRegisters},
-      {"reserve_vcc", ir::None, kernel.usesVcc},
-      {"float_denorm_mode_32", Rsrc1 + 16, denormalMode(floatMode.flushF32)},
-      {"float_denorm_mode_16_64", Rsrc1 + 18, denormalMode(floatMode.flushF16F64)},
-      {"dx10_clamp", Rsrc1 + 21, 1},
-      {"ieee_mode", Rsrc1 + 23, 1},
-      {"workgroup_processor_mode", Rsrc1 + 29, !target.has(isa::Feature::CuMode)},
-      {"memory_ordered", Rsrc1 + 30, 1},
-      {"forward_progress", Rsrc1 + 31, 1},
-      {"inst_pref_size", Rsrc3 + 4, prefetchedLines},
-  }};
+  return Describer(program, kernel).describe(codeBytes);
+}
+
+unsigned allocatedScalarRegisters(const CompiledKernel &kernel, const isa::Target &target) {
+  constexpr unsigned WithInitBug = 96;
+  if (target.has(Feature::SgprInitBug))
+    return WithInitBug;
+  // From the end: VCC, the XNACK mask and the flat scratch base.
+  unsigned special = kernel.usesVcc ? 2 : 0;
+  if (target.generation < Generation::Gfx10 && kernel.inputs.flatScratchBase)
+    special = 6;
+  else if (target.generation < Generation::Gfx10 && target.has(Feature::Xnack))
+    special = 4;
+  return kernel.scalarRegisters + special;
 }
 
 } // namespace lathe::object

@@ -5,6 +5,7 @@
 
 #include "object/document_writers.h"
 #include "object/kernarg_segment.h"
+#include "object/kernel_descriptor.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -26,6 +27,7 @@ struct HiddenArgument {
 
 constexpr uint32_t PrintfBufferOffset = 72;
 constexpr uint32_t DynamicLdsSizeOffset = 120;
+constexpr uint32_t PrivateBaseOffset = 192;
 constexpr HiddenArgument HiddenArguments[] = {
     {"hidden_block_count_x", 0, 4},
     {"hidden_block_count_y", 4, 4},
@@ -47,6 +49,8 @@ constexpr HiddenArgument HiddenArguments[] = {
     {"hidden_default_queue", 104, 8, "amdgpu-no-default-queue"},
     {"hidden_completion_action", 112, 8, "amdgpu-no-completion-action"},
     {"hidden_dynamic_lds_size", DynamicLdsSizeOffset, 4},
+    {"hidden_private_base", PrivateBaseOffset, 4},
+    {"hidden_shared_base", PrivateBaseOffset + 4, 4},
     {"hidden_queue_ptr", 200, 8, "amdgpu-no-queue-ptr"},
 };
 
@@ -152,7 +156,7 @@ private:
     number(".private_segment_fixed_size", kernel.scratchBytes);
     if (definition.requiredGroupSize)
       numbers(".reqd_workgroup_size", *definition.requiredGroupSize);
-    number(".sgpr_count", kernel.scalarRegisters + (kernel.usesVcc ? 2 : 0));
+    number(".sgpr_count", allocatedScalarRegisters(kernel, program.target));
     number(".sgpr_spill_count", kernel.scalarSpills);
     text(".symbol", image.descriptorSymbol(index).name);
     if (definition.attribute("uniform-work-group-size") == "true")
@@ -163,7 +167,8 @@ private:
     number(".vgpr_count", kernel.vectorRegisters);
     number(".vgpr_spill_count", kernel.vectorSpills);
     number(".wavefront_size", program.target.waveSize);
-    number(".workgroup_processor_mode", !program.target.has(isa::Feature::CuMode));
+    if (program.target.generation >= isa::Generation::Gfx10)
+      number(".workgroup_processor_mode", !program.target.has(isa::Feature::CuMode));
     if (definition.groupSizeHint)
       numbers(".workgroup_size_hint", *definition.groupSizeHint);
     writer.end();
@@ -197,6 +202,8 @@ private:
       return !module.printfFormats.empty();
     if (argument.offset == DynamicLdsSizeOffset)
       return kernel.usesDynamicLds || llvm::any_of(definition.parameters, isLdsPointer);
+    if (argument.kind.ends_with("_base"))
+      return !program.target.has(isa::Feature::ApertureRegisters);
     return argument.declinedBy.empty() || !definition.attribute(argument.declinedBy);
   }
 

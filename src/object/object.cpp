@@ -7,10 +7,15 @@
 
 namespace lathe::object {
 
+std::string Program::targetId() const {
+  constexpr llvm::StringRef Triples[] = {"amdgcn-amd-amdhsa", "amdgcn-mesa-mesa3d", "amdgcn--"};
+  return (Triples[static_cast<unsigned>(module.system)] + "--" + target.id()).str();
+}
+
 llvm::Expected<std::string> write(const Program &program, const Image &image, FileType type) {
   if (type == FileType::Assembly)
     return writeAssembly(program, image);
-  if (type == FileType::Relocatable)
+  if (type == FileType::Relocatable || !program.isForHsa())
     return writeRelocatable(program, image);
   return writeCodeObject(program, image);
 }

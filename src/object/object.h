@@ -25,8 +25,10 @@ struct Program {
   const ir::Definition &definition(const codegen::CompiledKernel &kernel) const {
     return module.functions[kernel.function];
   }
+  /// Other systems have neither descriptors nor metadata, and take only relocatable objects.
+  bool isForHsa() const { return module.system == ir::System::Hsa; }
   /// Such as "amdgcn-amd-amdhsa--gfx1100".
-  std::string targetId() const { return ("amdgcn-amd-amdhsa--" + target.name).str(); }
+  std::string targetId() const;
 };
 
 struct Image;

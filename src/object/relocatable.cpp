@@ -1,36 +1,60 @@
 // Writes an image as a relocatable object, for a linker to finish.
 #include "object/elf.h"
 #include "object/elf_builder.h"
+#include "object/register_settings.h"
 
 namespace lathe::object {
 
 using namespace llvm::ELF;
+
+/// Mesa's loader takes only Elf64_Rel, whose addend stands in the place to be patched.
+template <typename Record>
+static void addRelocations(ElfBuilder &elf, const Image &image, SectionId id,
+                           const SymbolTable &table, uint16_t symbols) {
+  constexpr bool HoldsAddend = std::is_same_v<Record, Elf64_Rela>;
+  std::vector<Record> records;
+  for (const Relocation &relocation : image.sections[id].relocations) {
+    Record &record = records.emplace_back(Record{.r_offset = relocation.offset});
+    record.setSymbolAndType(table.entryOf[relocation.symbol], relocation.type);
+    if constexpr (HoldsAddend)
+      record.r_addend = relocation.addend;
+    else
+      elf.overwrite(elf.header(elf.indexOf(id)).sh_offset + relocation.offset,
+                    bytesOf(llvm::ArrayRef(relocation.addend))
+                        .take_front(relocation.type == R_AMDGPU_ABS64 ? 8 : 4));
+  }
+  elf.add(((HoldsAddend ? ".rela" : ".rel") + sectionName(id)).str(),
+          {.sh_type = HoldsAddend ? SHT_RELA : SHT_REL,
+           .sh_flags = SHF_INFO_LINK,
+           .sh_link = symbols,
+           .sh_info = elf.indexOf(id),
+           .sh_addralign = 8,
+           .sh_entsize = sizeof(Record)},
+          bytesOf(records));
+}
 
 std::string writeRelocatable(const Program &program, const Image &image) {
   ElfBuilder elf(program, image, 0);
   for (const SectionId id : {Text, ReadOnly, Data, Zero})
     if (id == Text || image.uses(id))
       elf.add(id);
-  elf.addNote();
+  if (program.isForHsa()) {
+    elf.addNote();
+  } else {
+    elf.add(".AMDGPU.config", {.sh_type = SHT_PROGBITS}, bytesOf(registerSettings(program)));
+    elf.addTargetNote();
+  }
   SymbolTable table(image, SymbolTable::Kind::ForLinker);
   const uint16_t symbols = elf.addSymbols(table, false);
   elf.placeSymbols(symbols, table);
 
   for (const SectionId id : {Text, ReadOnly, Data}) {
-    std::vector<Elf64_Rela> records;
-    for (const Relocation &relocation : image.sections[id].relocations) {
-      records.push_back({.r_offset = relocation.offset, .r_addend = relocation.addend});
-      records.back().setSymbolAndType(table.entryOf[relocation.symbol], relocation.type);
-    }
-    if (!records.empty())
-      elf.add((".rela" + sectionName(id)).str(),
-              {.sh_type = SHT_RELA,
-               .sh_flags = SHF_INFO_LINK,
-               .sh_link = symbols,
-               .sh_info = elf.indexOf(id),
-               .sh_addralign = 8,
-               .sh_entsize = sizeof(Elf64_Rela)},
-              bytesOf(records));
+    if (image.sections[id].relocations.empty())
+      continue;
+    if (program.isForHsa())
+      addRelocations<Elf64_Rela>(elf, image, id, table, symbols);
+    else
+      addRelocations<Elf64_Rel>(elf, image, id, table, symbols);
   }
   return elf.finish(ET_REL);
 }

@@ -22,7 +22,7 @@ ir::Type typeOf(OperandType type) {
 }
 
 InstructionSignature signatureOf(const isa::r600::OpcodeInfo &row) {
-  InstructionSignature signature{.isVector = true};
+  InstructionSignature signature{.isVector = true, .isOnEveryGpu = true};
   for (unsigned index = 0; index < row.sourceCount(); ++index)
     signature.sources.push_back(row.takesFloat(index) ? ir::F32 : ir::I32);
   return signature;
@@ -44,7 +44,10 @@ std::optional<InstructionSignature> instructionNamed(llvm::StringRef mnemonic) {
       results == 0 || row.sourceCount() == 0)
     return std::nullopt;
 
-  InstructionSignature signature{.isVector = row.isVectorAlu(), .hasSecondResult = results == 2};
+  const auto exists = [](OpcodeNumber entry) { return entry.number != OpcodeNumber::Absent; };
+  InstructionSignature signature{.isVector = row.isVectorAlu(),
+                                 .hasSecondResult = results == 2,
+                                 .isOnEveryGpu = llvm::all_of(row.numbers, exists)};
   for (unsigned index = 0; index < row.sourceCount(); ++index)
     signature.sources.push_back(typeOf(row.sources[index]));
   if (row.has(flag::ReadsScc))

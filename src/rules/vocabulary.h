@@ -25,6 +25,7 @@ TypeSet typesOfLetter(char letter);
 struct InstructionSignature {
   bool isVector = false;
   bool hasSecondResult = false;
+  bool isOnEveryGpu = false;
   /// What a number means in each place. SCC and lane masks are i1.
   llvm::SmallVector<ir::Type, 4> sources;
 };

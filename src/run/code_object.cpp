@@ -2,11 +2,13 @@
 #include "run/code_object.h"
 
 #include "run/kernel_metadata.h"
+#include "run/shader.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <llvm/Support/Endian.h>
 
 #include <cstring>
@@ -28,8 +30,12 @@ public:
   Loader(ArrayRef<uint8_t> file, Memory &memory) : file(file), memory(memory) {}
 
   llvm::Expected<CodeObject> load() {
-    for (const auto step : {&Loader::readHeaders, &Loader::mapSegments, &Loader::readSymbols,
-                            &Loader::relocate, &Loader::readNotes}) {
+    using Steps = std::vector<Error (Loader::*)()>;
+    const bool isForHsa = file.size() <= EI_OSABI || file[EI_OSABI] == ELFOSABI_AMDGPU_HSA;
+    for (const auto step :
+         isForHsa ? Steps{&Loader::readHeaders, &Loader::mapSegments, &Loader::readSymbols,
+                          &Loader::relocate, &Loader::readNotes, &Loader::readWaveSize}
+                  : Steps{&Loader::readHeaders, &Loader::mapShader, &Loader::readSymbols}) {
       Error error = (this->*step)();
       if (isTruncated) {
         llvm::consumeError(std::move(error));
@@ -73,19 +79,41 @@ private:
   Error readHeaders() {
     const std::vector<Elf64_Ehdr> headers = table<Elf64_Ehdr>(0, 1);
     if (headers.empty() || !headers[0].checkMagic() || headers[0].getFileClass() != ELFCLASS64 ||
-        headers[0].e_machine != EM_AMDGPU || headers[0].e_ident[EI_OSABI] != ELFOSABI_AMDGPU_HSA)
+        headers[0].e_machine != EM_AMDGPU)
       return createStringError("it is not a code object for amdgcn-amd-amdhsa");
     const Elf64_Ehdr &header = headers[0];
-    if (header.e_type != ET_DYN)
+    const bool isForHsa = header.e_ident[EI_OSABI] == ELFOSABI_AMDGPU_HSA;
+    if (isForHsa && header.e_type != ET_DYN)
       return createStringError("it is not a linked code object; link it with ld.lld -shared");
     const unsigned version = header.e_ident[EI_ABIVERSION];
-    if (version < ELFABIVERSION_AMDGPU_HSA_V4 || version > ELFABIVERSION_AMDGPU_HSA_V6)
+    if (isForHsa &&
+        (version < ELFABIVERSION_AMDGPU_HSA_V4 || version > ELFABIVERSION_AMDGPU_HSA_V6))
       return createStringError("code object version " + llvm::Twine(version + 2) +
                                " is not supported");
 
     segments = table<Elf64_Phdr>(header.e_phoff, header.e_phnum);
     sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum);
     return isa::findTargetByElfMachine(header.e_flags & EF_AMDGPU_MACH).moveInto(object.target);
+  }
+
+  /// The settings are the one section with contents that is not loaded.
+  Error mapShader() {
+    for (const Elf64_Shdr &section : sections) {
+      if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_EXECINSTR) != 0) {
+        object.base = object.codeAddress = memory.allocate("the shader", contents(section));
+        object.codeBytes = contents(section).size();
+        memory.protect(object.base);
+      } else if (section.sh_type == SHT_PROGBITS && section.sh_flags == 0 && section.sh_size != 0 &&
+                 !object.shader) {
+        if (Error error =
+                readShaderSettings(entriesOf<uint32_t>(contents(section))).moveInto(object.shader))
+          return error;
+      }
+    }
+    if (!object.shader || object.codeBytes == 0)
+      return createStringError("it is neither a code object for amdgcn-amd-amdhsa nor a shader");
+    object.shader->hasBufferPointer = file[EI_OSABI] == ELFOSABI_AMDGPU_MESA3D;
+    return Error::success();
   }
 
   Error mapSegments() {
@@ -198,6 +226,19 @@ private:
       }
     }
     return Error::success();
+  }
+
+  /// From the first kernel's descriptor.
+  Error readWaveSize() {
+    using namespace llvm::amdhsa;
+    if (object.kernels.empty() || object.target.waveSize == 64)
+      return Error::success();
+    const uint8_t *properties = memory.find(
+        object.kernels[0].descriptorAddress + KERNEL_CODE_PROPERTIES_OFFSET, 2, Access::Read);
+    if (properties == nullptr || (llvm::support::endian::read16le(properties) &
+                                  KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) != 0)
+      return Error::success();
+    return isa::findTarget(object.target.name, "+wavefrontsize64").moveInto(object.target);
   }
 
   ArrayRef<uint8_t> file;

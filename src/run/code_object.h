@@ -1,4 +1,5 @@
-// Loads a linked code object (version 5 or 6) into device memory, as the runtime would.
+// Loads a linked code object (version 5 or 6) into device memory, as the runtime would, or
+// a relocatable object with one shader, as Mesa would.
 #pragma once
 
 #include "isa/target.h"
@@ -11,6 +12,17 @@ struct LoadedKernel {
   KernelLayout layout;
   bool usesDynamicStack = false;
   uint64_t descriptorAddress = 0;
+};
+
+struct LoadedShader {
+  enum class Stage : uint8_t { Compute, Vertex, Pixel };
+
+  Stage stage = Stage::Compute;
+  /// The values of the registers PGM_RSRC1 and SPI_PS_INPUT_ADDR.
+  uint32_t resources = 0;
+  uint32_t pixelInputs = 0;
+  /// Mesa's triple puts a pointer before the scalar arguments.
+  bool hasBufferPointer = false;
 };
 
 struct CodeObject {
@@ -26,6 +38,8 @@ struct CodeObject {
   uint64_t codeAddress = 0;
   uint64_t codeBytes = 0;
   std::vector<LoadedKernel> kernels;
+  /// In place of kernels. It starts at `codeAddress`.
+  std::optional<LoadedShader> shader;
   /// By address, for reports.
   std::vector<Function> functions;
 

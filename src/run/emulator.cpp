@@ -51,6 +51,9 @@ llvm::Error runGroup(Group &group, uint64_t maxSteps, Statistics &statistics) {
   waves.reserve(group.waveCount);
   for (unsigned index = 0; index < group.waveCount; ++index)
     waves.emplace_back(group, index);
+  if (group.graphics != nullptr)
+    if (llvm::Error error = group.graphics->start(waves[0]))
+      return error;
   const auto anyIs = [&](Wave::State state) {
     return llvm::any_of(waves, [&](const Wave &wave) { return wave.state == state; });
   };
@@ -72,30 +75,32 @@ llvm::Error runGroup(Group &group, uint64_t maxSteps, Statistics &statistics) {
   statistics.waves += waves.size();
   for (const Wave &wave : waves)
     statistics.cycles += wave.clock.now();
-  return llvm::Error::success();
+  return group.graphics != nullptr ? group.graphics->finish() : llvm::Error::success();
 }
 
-llvm::Expected<Statistics> runGroups(const CodeObject &object, const LoadedKernel &kernel,
-                                     const Launch &launch, const Dispatch &dispatch,
-                                     Memory &memory) {
-  llvm::Expected<Descriptor> descriptor = readDescriptor(kernel, dispatch, memory);
-  if (!descriptor)
-    return descriptor.takeError();
-  Code code(object, memory, descriptor->vectorRegisters);
+} // namespace
+
+llvm::Expected<Statistics> emulator::runGroups(const CodeObject &object,
+                                               const Descriptor &descriptor, const Launch &launch,
+                                               uint32_t ldsBytes, Memory &memory,
+                                               Graphics *graphics) {
+  Code code(object, memory, descriptor.vectorRegisters);
   Statistics statistics;
   for (uint64_t index = 0, count = launch.groupsToRun(); index < count; ++index) {
     const Size3 id = launch.groupId(index);
     const Size3 size = launch.sizeOfGroup(id);
-    const unsigned waveCount = llvm::divideCeil(size[0] * size[1] * size[2], WaveSize);
+    const unsigned waveCount =
+        llvm::divideCeil(size[0] * size[1] * size[2], object.target.waveSize);
     Group group{object.target,
-                *descriptor,
+                descriptor,
                 code,
                 memory,
                 id,
                 size,
                 waveCount,
-                std::vector<uint8_t>(dispatch.ldsBytes),
-                Stores(waveCount)};
+                std::vector<uint8_t>(ldsBytes),
+                Stores(waveCount),
+                graphics};
     fillWithGarbage(group.lds.data(), group.lds.size(), index << 32);
     if (llvm::Error error = runGroup(group, launch.maxSteps, statistics))
       return error;
@@ -103,8 +108,6 @@ llvm::Expected<Statistics> runGroups(const CodeObject &object, const LoadedKerne
   code.addCounts(statistics);
   return statistics;
 }
-
-} // namespace
 
 llvm::Expected<Statistics> emulate(const CodeObject &object, llvm::StringRef kernel,
                                    const Launch &launch, Memory &memory) {
@@ -114,7 +117,11 @@ llvm::Expected<Statistics> emulate(const CodeObject &object, llvm::StringRef ker
   llvm::Expected<Dispatch> dispatch = prepareDispatch((*loaded)->layout, launch, memory);
   if (!dispatch)
     return dispatch.takeError();
-  llvm::Expected<Statistics> statistics = runGroups(object, **loaded, launch, *dispatch, memory);
+  llvm::Expected<Descriptor> descriptor =
+      readDescriptor(**loaded, object.target, *dispatch, memory);
+  llvm::Expected<Statistics> statistics =
+      descriptor ? runGroups(object, *descriptor, launch, dispatch->ldsBytes, memory)
+                 : descriptor.takeError();
   if (!statistics)
     return llvm::createStringError("kernel '" + kernel + "': " + toString(statistics.takeError()));
   return statistics;

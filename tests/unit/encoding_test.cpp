@@ -28,6 +28,7 @@ const Target &gfx1100() {
 /// Makes legal instructions that use as many of an encoding's fields as they can.
 class Generator {
 public:
+  explicit Generator(const Target &target) : target(target), generation(target.generation) {}
   Instruction make(Opcode opcode) {
     instruction = {.opcode = opcode};
     row = &info(opcode);
@@ -35,6 +36,12 @@ public:
       fillVector();
     else if (row->isScalarAlu() || row->format == Format::Sopp)
       fillScalar();
+    else if (row->format == Format::Interpolation)
+      fillInterpolation();
+    else if (row->format == Format::Export)
+      fillExport();
+    else if (row->isBufferAccess())
+      fillBuffer();
     else if (row->accessesMemory() || row->format == Format::Ds)
       fillMemory();
     return instruction;
@@ -43,13 +50,15 @@ public:
 private:
   unsigned below(unsigned limit) { return random() % limit; }
   bool oneIn(unsigned count) { return below(count) == 0; }
+  bool from(Generation first) const { return generation >= first; }
+  Operand vcc() const { return Operand::registers(reg::Vcc, target.maskWords()); }
 
   Operand scalars(OperandType type) {
-    const unsigned words = wordsOf(type, 1);
+    const unsigned words = wordsOf(type, target.maskWords());
     if (words == 0)
       return {};
     if (type == OperandType::Mask && !oneIn(3))
-      return Operand::registers(reg::Vcc);
+      return vcc();
     return Operand::registers(below(88) & -std::min(words, 4U), words);
   }
 
@@ -59,18 +68,21 @@ private:
     const bool reachesAll = !isHalfRegister(type) || (!row->has(flag::ShortOnly) && oneIn(4));
     Operand operand =
         Operand::registers(reg::FirstVector + below(reachesAll ? 248 : 128), wordsOf(type, 1));
-    operand.highHalf = isHalfRegister(type) && oneIn(2);
+    operand.highHalf = from(Generation::Gfx11) && isHalfRegister(type) && oneIn(2);
     return operand;
   }
 
   Operand inlineConstant(OperandType type) {
     const bool isFloatConstant = type != OperandType::I16 && oneIn(2);
-    const unsigned field = isFloatConstant ? FirstFloatField + below(9) : 128 + below(81);
+    const unsigned field =
+        isFloatConstant ? FirstFloatField + below(from(Generation::Gfx8) ? 9 : 8) : 128 + below(81);
     return Operand::constant(*inlineConstantBits(field, type));
   }
 
   Operand literal(OperandType type) {
-    const uint32_t word = oneIn(4) ? below(64) : random() >> (type == OperandType::I64);
+    // llvm-mc takes no lit() for a packed operand.
+    const uint32_t word =
+        !isPacked(type) && oneIn(4) ? below(64) : random() >> (type == OperandType::I64);
     return {.kind = oneIn(2) ? Operand::Kind::Literal : Operand::Kind::Constant,
             .value = literalBits(word, type)};
   }
@@ -103,7 +115,7 @@ private:
   Operand vectorSource(unsigned index, bool mayBeScalar) {
     const OperandType type = sourceType(instruction, index);
     if (index == 3)
-      return Operand::registers(reg::Vcc);
+      return vcc();
     if (type == OperandType::Mask)
       return scalars(type);
     if (row->has(flag::CrossLane)) {
@@ -112,8 +124,8 @@ private:
     }
     if (!mayBeScalar || row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0))
       return vectors(row->sources[index]);
-    return scalarSource(type,
-                        !row->has(flag::MixedPrecision) && !fixedLiteralSource(instruction.opcode));
+    return scalarSource(type, from(Generation::Gfx10) && !row->has(flag::MixedPrecision) &&
+                                  !fixedLiteralSource(instruction.opcode));
   }
 
   void fillVector() {
@@ -125,13 +137,19 @@ private:
     if (row->format == Format::Vop3p)
       instruction.modifiers.opSelHigh = below(8);
 
-    const unsigned scalar = row->has(flag::ShortOnly) ? 3 * below(2) : below(4);
+    unsigned scalar = row->has(flag::ShortOnly) ? 3 * below(2) : below(4);
+    const bool fillsBus = llvm::is_contained(row->sources, OperandType::Mask) ||
+                          fixedLiteralSource(instruction.opcode);
+    if (fillsBus && target.constantBusLimit == 1)
+      scalar = 3;
     for (unsigned index = 0; index < row->sourceCount(); ++index)
       instruction.sources[index] = vectorSource(index, index == scalar);
     if (!row->has(flag::ShortOnly) && oneIn(2))
       addModifiers();
     if (scalar == 3 && canUseDpp() && oneIn(2))
       addDpp();
+    else if (scalar == 3 && canUseSdwa() && oneIn(2))
+      addSdwa();
     if (row->has(flag::TiedToSource2))
       instruction.sources[2] = instruction.results[0];
     if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
@@ -155,7 +173,9 @@ private:
       modifiers.negateHigh |= (isPackedFormat && oneIn(2)) << index;
     }
     const bool isFloatArithmetic = isFloat(row->results[0]) && isFloat(row->sources[0]);
-    modifiers.clamp = (isFloatArithmetic || row->has(flag::Saturates)) && oneIn(2);
+    const bool hasClampBit =
+        from(Generation::Gfx8) || (isFloatArithmetic && row->resultCount() == 1);
+    modifiers.clamp = hasClampBit && (isFloatArithmetic || row->has(flag::Saturates)) && oneIn(2);
     if (isFloatArithmetic && row->format != Format::Vop3p)
       modifiers.outputScale = below(4);
     if (isPermuteLanes(instruction.opcode)) {
@@ -164,24 +184,36 @@ private:
     }
   }
 
-  bool canUseDpp() const { return row->format == Format::Vop2 && row->hasTwoEncodings(); }
+  bool canUseDpp() const {
+    return from(Generation::Gfx8) && row->format == Format::Vop2 &&
+           row->hasTwoEncodings(generation) &&
+           (from(Generation::Gfx11) || encodingOf(instruction, generation) == Format::Vop2);
+  }
+
+  bool canUseSdwa() const {
+    return canUseDpp() && !from(Generation::Gfx11) && !row->has(flag::TiedToSource2) &&
+           instruction.opcode != Opcode::v_cndmask_b32;
+  }
+
+  void addSdwa() {
+    instruction.modifiers.sdwa = true;
+    instruction.modifiers.fill = static_cast<Fill>(below(3));
+    instruction.results[0].part = static_cast<Part>(below(7));
+    for (unsigned index = 0; index < 2; ++index) {
+      instruction.sources[index].part = static_cast<Part>(below(7));
+      instruction.sources[index].signExtends = !isFloat(row->sources[index]) && oneIn(2);
+    }
+  }
 
   void addDpp() {
     Modifiers &modifiers = instruction.modifiers;
-    const unsigned amount = 1 + below(15);
-    const unsigned controls[] = {below(256),
-                                 dpp::RowShiftLeft + amount,
-                                 dpp::RowShiftRight + amount,
-                                 dpp::RowRotateRight + amount,
-                                 dpp::RowMirror,
-                                 dpp::RowHalfMirror,
-                                 dpp::RowShare + amount,
-                                 dpp::RowXor + amount};
     modifiers.dpp = true;
-    modifiers.dppControl = controls[below(std::size(controls))];
+    do
+      modifiers.dppControl = oneIn(4) ? below(256) : 256 + below(128);
+    while (!hasDppControl(generation, modifiers.dppControl));
     modifiers.rowMask = below(16);
     modifiers.bankMask = below(16);
-    modifiers.fetchInactive = oneIn(2);
+    modifiers.fetchInactive = from(Generation::Gfx10) && oneIn(2);
     modifiers.boundControl = oneIn(2);
   }
 
@@ -198,8 +230,8 @@ private:
       modifiers.immediate = below(65536);
       return;
     }
-    modifiers.glc = oneIn(2);
-    modifiers.dlc = oneIn(2);
+    modifiers.glc = (from(Generation::Gfx8) || !isScalar) && oneIn(2);
+    modifiers.dlc = from(Generation::Gfx10) && oneIn(2);
     modifiers.slc = !isScalar && oneIn(2);
     if (row->format == Format::Image)
       fillImage();
@@ -210,15 +242,66 @@ private:
   }
 
   void fillScalarAddress() {
-    instruction.modifiers.immediate = llvm::SignExtend32(random(), 21);
     if (oneIn(2))
       instruction.sources[1] = {};
+    if (!from(Generation::Gfx9) && instruction.sources[1].isRegister())
+      return;
+    const bool isSigned = from(Generation::Gfx9) && row->sources[0] == OperandType::I64;
+    instruction.modifiers.immediate =
+        static_cast<int>(from(Generation::Gfx8) ? below(1 << 20) : 4 * below(256));
+    if (isSigned && oneIn(2))
+      instruction.modifiers.immediate *= -1;
+  }
+
+  void fillBuffer() {
+    Modifiers &modifiers = instruction.modifiers;
+    auto &[address, data, resource, scalarOffset] = instruction.sources;
+    modifiers = {.immediate = static_cast<int>(below(4096)),
+                 .glc = oneIn(2),
+                 .slc = oneIn(2),
+                 .dlc = from(Generation::Gfx10) && !row->has(flag::Atomic) && oneIn(2)};
+    modifiers.format = row->format == Format::Mtbuf ? below(128) : 0;
+    modifiers.addr64 = !from(Generation::Gfx8) && oneIn(2);
+    modifiers.offen = !modifiers.addr64 && oneIn(2);
+    modifiers.idxen = !modifiers.addr64 && oneIn(2);
+    if (const unsigned words = 2 * modifiers.addr64 + modifiers.offen + modifiers.idxen; words != 0)
+      address = vectors(words == 1 ? OperandType::I32 : OperandType::I64);
+    data = vectors(row->sources[1]);
+    resource = scalars(OperandType::B128);
+    scalarOffset = oneIn(2) ? scalars(OperandType::I32) : Operand::constant(below(65));
+    if (!row->has(flag::Atomic))
+      instruction.results[0] = vectors(row->results[0]);
+    else if (oneIn(2))
+      instruction.results[0] = data;
+  }
+
+  void fillInterpolation() {
+    instruction.modifiers.immediate = static_cast<int>(below(4 * 32));
+    instruction.results[0] = vectors(OperandType::F32);
+    instruction.sources[0] = instruction.opcode == Opcode::v_interp_mov_f32
+                                 ? Operand::constant(below(3))
+                                 : vectors(OperandType::F32);
+  }
+
+  void fillExport() {
+    Modifiers &modifiers = instruction.modifiers;
+    modifiers.immediate = std::array{0, 7, 8, 9, 12, 15, 32, 63}[below(8)];
+    modifiers.compressed = oneIn(2);
+    modifiers.done = oneIn(2);
+    modifiers.validMask = oneIn(2);
+    for (unsigned index = 0; index < (modifiers.compressed ? 2 : 4); ++index)
+      if (!oneIn(4)) {
+        instruction.sources[index] = vectors(OperandType::I32);
+        modifiers.dmask |= modifiers.compressed ? 3 << 2 * index : 1 << index;
+      }
   }
 
   void fillFlatAddress() {
-    instruction.modifiers.immediate = row->format == Format::Flat
-                                          ? static_cast<int>(below(4096))
-                                          : llvm::SignExtend32(random(), 13);
+    const unsigned bits = generation == Generation::Gfx10 ? 12 : 13;
+    if (from(Generation::Gfx9))
+      instruction.modifiers.immediate = row->format == Format::Flat
+                                            ? static_cast<int>(below(1 << (bits - 1)))
+                                            : llvm::SignExtend32(random(), bits);
     if (oneIn(2))
       instruction.sources[2] = {};
     if (instruction.sources[2].isRegister())
@@ -235,7 +318,7 @@ private:
     modifiers.dmask = 1 + below(15);
     modifiers.dimension = below(3);
     modifiers.unorm = oneIn(2);
-    modifiers.d16 = instruction.opcode != image_get_resinfo && oneIn(2);
+    modifiers.d16 = from(Generation::Gfx9) && instruction.opcode != image_get_resinfo && oneIn(2);
     const unsigned components = llvm::popcount(modifiers.dmask);
     Operand &data = row->has(flag::Store) ? instruction.sources[1] : instruction.results[0];
     data.words = modifiers.d16 ? (components + 1) / 2 : components;
@@ -249,23 +332,27 @@ private:
     instruction.sources[0].reg = reg::FirstVector + below(200);
   }
 
+  const Target &target;
+  Generation generation;
   std::mt19937 random{1};
   Instruction instruction;
   const OpcodeInfo *row = nullptr;
 };
 
-std::vector<Instruction> samples() {
-  Generator generator;
+std::vector<Instruction> samples(const Target &target) {
+  Generator generator(target);
   std::vector<Instruction> instructions;
   for (unsigned index = 0; index < OpcodeCount * SamplesPerOpcode; ++index)
-    instructions.push_back(generator.make(static_cast<Opcode>(index / SamplesPerOpcode)));
+    if (const auto opcode = static_cast<Opcode>(index / SamplesPerOpcode);
+        hasOpcode(target, opcode))
+      instructions.push_back(generator.make(opcode));
   return instructions;
 }
 
-std::string textOf(const Instruction &instruction) {
+std::string textOf(const Instruction &instruction, const Target &target = gfx1100()) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  print(out, instruction, gfx1100());
+  print(out, instruction, target);
   return text;
 }
 
@@ -277,9 +364,9 @@ std::vector<uint8_t> bytesOf(llvm::ArrayRef<uint32_t> words) {
   return bytes;
 }
 
-std::vector<uint8_t> bytesOf(const Instruction &instruction) {
+std::vector<uint8_t> bytesOf(const Instruction &instruction, const Target &target) {
   llvm::SmallVector<uint32_t> words;
-  encode(instruction, gfx1100(), words);
+  encode(instruction, target, words);
   return bytesOf(words);
 }
 
@@ -291,7 +378,8 @@ std::string textOf(const Instruction &x, const Instruction &y) {
 }
 
 /// The bytes that llvm-mc gives for each line. Its errors go to the test's own output.
-std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines) {
+std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines,
+                                           const Target &target = gfx1100()) {
   llvm::SmallString<64> input, output;
   int descriptor = 0;
   EXPECT_FALSE(llvm::sys::fs::createTemporaryFile("encodings", "s", descriptor, input));
@@ -303,8 +391,8 @@ std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines
   }
   const llvm::StringRef program = LATHE_LLVM_TOOLS "/llvm-mc";
   EXPECT_EQ(
-      llvm::sys::ExecuteAndWait(program, {program, "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1100",
-                                          "-show-encoding", input, "-o", output}),
+      llvm::sys::ExecuteAndWait(program, {program, "-triple=amdgcn-amd-amdhsa", "-mcpu",
+                                          target.name, "-show-encoding", input, "-o", output}),
       0);
 
   std::vector<std::vector<uint8_t>> encodings;
@@ -320,20 +408,32 @@ std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines
   return encodings;
 }
 
-TEST(Encoding, AgreesWithLlvmMcOnEveryRow) {
-  const std::vector<Instruction> instructions = samples();
+class EachGeneration : public testing::TestWithParam<const char *> {
+protected:
+  const Target target = llvm::cantFail(findTarget(GetParam()));
+};
+
+INSTANTIATE_TEST_SUITE_P(Encoding, EachGeneration,
+                         testing::Values("gfx600", "gfx803", "gfx900", "gfx1030", "gfx1100"),
+                         [](const auto &each) { return each.param; });
+
+TEST_P(EachGeneration, AgreesWithLlvmMcOnEveryRow) {
+  const std::vector<Instruction> instructions = samples(target);
   std::vector<std::string> lines(instructions.size());
-  llvm::transform(instructions, lines.begin(), [](const auto &each) { return textOf(each); });
-  const std::vector<std::vector<uint8_t>> expected = assemble(lines);
+  llvm::transform(instructions, lines.begin(),
+                  [&](const auto &each) { return textOf(each, target); });
+  const std::vector<std::vector<uint8_t>> expected = assemble(lines, target);
   ASSERT_EQ(expected.size(), instructions.size());
   for (auto [instruction, bytes] : llvm::zip(instructions, expected)) {
-    EXPECT_EQ(llvm::toHex(bytesOf(instruction)), llvm::toHex(bytes)) << textOf(instruction);
-    EXPECT_EQ(encodedSize(instruction), bytes.size()) << textOf(instruction);
+    EXPECT_EQ(llvm::toHex(bytesOf(instruction, target)), llvm::toHex(bytes))
+        << textOf(instruction, target);
+    EXPECT_EQ(encodedSize(instruction, target.generation), bytes.size())
+        << textOf(instruction, target);
   }
 }
 
 TEST(Encoding, AgreesWithLlvmMcOnPairs) {
-  std::vector<Instruction> halves = samples();
+  std::vector<Instruction> halves = samples(gfx1100());
   llvm::erase_if(halves, std::not_fn(canBeHalfOfPair));
   std::vector<std::string> lines;
   std::vector<std::vector<uint8_t>> encodings;
@@ -357,29 +457,29 @@ TEST(Encoding, AgreesWithLlvmMcOnPairs) {
     EXPECT_EQ(llvm::toHex(ours), llvm::toHex(theirs)) << line;
 }
 
-TEST(Encoding, DecodesWhatItEncodes) {
-  for (const Instruction &instruction : samples()) {
-    const std::vector<uint8_t> bytes = bytesOf(instruction);
-    llvm::Expected<Decoded> decoded = decode(bytes, gfx1100());
-    ASSERT_TRUE(!!decoded) << textOf(instruction) << ": " << toString(decoded.takeError());
+TEST_P(EachGeneration, DecodesWhatItEncodes) {
+  for (const Instruction &instruction : samples(target)) {
+    const std::vector<uint8_t> bytes = bytesOf(instruction, target);
+    llvm::Expected<Decoded> decoded = decode(bytes, target);
+    ASSERT_TRUE(!!decoded) << textOf(instruction, target) << ": " << toString(decoded.takeError());
     if (info(instruction.opcode).format == Format::Image)
       decoded->instruction.sources[0].words = instruction.sources[0].words;
     EXPECT_EQ(decoded->bytes, bytes.size());
-    EXPECT_EQ(textOf(decoded->instruction), textOf(instruction));
+    EXPECT_EQ(textOf(decoded->instruction, target), textOf(instruction, target));
   }
 }
 
-TEST(Encoding, DecodesAnyBytesOrRefusesThem) {
+TEST_P(EachGeneration, DecodesAnyBytesOrRefusesThem) {
   std::mt19937 random(2);
   unsigned refused = 0;
   constexpr unsigned Rounds = 20000;
   for (unsigned round = 0; round < Rounds; ++round) {
     std::vector<uint8_t> bytes(random() % 16);
     llvm::for_each(bytes, [&](uint8_t &byte) { byte = random(); });
-    llvm::Expected<Decoded> decoded = decode(bytes, gfx1100());
+    llvm::Expected<Decoded> decoded = decode(bytes, target);
     if (decoded) {
       EXPECT_LE(decoded->bytes, bytes.size());
-      EXPECT_FALSE(textOf(decoded->instruction).empty());
+      EXPECT_FALSE(textOf(decoded->instruction, target).empty());
     }
     refused += llvm::errorToBool(decoded.takeError());
   }

@@ -124,9 +124,22 @@ ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)>
   return values.back();
 }
 
+/// Between them, these meet the conditions of every rule. Most rules fire on the first.
+static std::vector<isa::Target> targetsToTry() {
+  std::vector<isa::Target> targets;
+  for (const auto &[cpu, features] : {std::pair{"gfx1100", ""},
+                                      {"gfx600", ""},
+                                      {"gfx803", "-ffbh"},
+                                      {"gfx900", "-ffbl,-bcnt"},
+                                      {"gfx900", "-ffbl,-ffbh"}})
+    targets.push_back(llvm::cantFail(isa::findTarget(cpu, features)));
+  return targets;
+}
+
 void expectEachRuleToFire(llvm::StringRef folder,
-                          llvm::function_ref<Trace(RuleExamples &)> compile) {
+                          llvm::function_ref<Trace(RuleExamples &, const isa::Target &)> compile) {
   const std::vector<rules::Rule> all = rulesIn(folder);
+  const std::vector<isa::Target> targets = targetsToTry();
   llvm::StringSet<> fired;
   for (const rules::Rule &rule : all) {
     RuleExamples examples(rule, {8, 16, 32, 64});
@@ -135,7 +148,8 @@ void expectEachRuleToFire(llvm::StringRef folder,
       return llvm::all_of(rows, [&](const std::string &row) { return fired.contains(row); });
     };
     for (unsigned count = 0; count < (hasFired() ? FewestExamples : MostExamples); ++count) {
-      const Trace trace = compile(examples);
+      const Trace trace =
+          compile(examples, targets[count % 3 == 0 ? count / 3 % targets.size() : 0]);
       if (llvm::is_contained(trace, rule.name))
         fired.insert_range(rows);
       if (trace.size() > MostRewrites) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "isa/target.h"
 #include "rules/rule.h"
 
 #include <random>
@@ -47,6 +48,6 @@ inline auto recorder(Trace &trace) {
 /// hidden by another, or has a pattern that is not canonical. A long trace means that rules undo
 /// each other.
 void expectEachRuleToFire(llvm::StringRef folder,
-                          llvm::function_ref<Trace(RuleExamples &)> compile);
+                          llvm::function_ref<Trace(RuleExamples &, const isa::Target &)> compile);
 
 } // namespace lathe::test

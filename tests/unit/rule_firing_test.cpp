@@ -10,8 +10,9 @@ namespace {
 
 using namespace ir;
 
-Trace rewriteExample(RuleExamples &examples, void (*pass)(Function &, const opt::PassContext &)) {
-  static const isa::Target target = llvm::cantFail(isa::findTarget("gfx1100"));
+Trace rewriteExample(RuleExamples &examples, const isa::Target &target,
+                     void (*pass)(Function &, const opt::PassContext &)) {
+
   Function function;
   Builder builder(function);
   builder.moveToEnd(function.addBlock());
@@ -27,15 +28,18 @@ Trace rewriteExample(RuleExamples &examples, void (*pass)(Function &, const opt:
 }
 
 TEST(Rules, EachCombineRuleFiresAndEnds) {
-  expectEachRuleToFire("combine",
-                       [](auto &examples) { return rewriteExample(examples, opt::combine); });
+  expectEachRuleToFire("combine", [](auto &examples, auto &target) {
+    return rewriteExample(examples, target, opt::combine);
+  });
 }
 
 TEST(Rules, EachExpandRuleFiresAndEnds) {
   const auto expand = [](Function &function, const opt::PassContext &context) {
     opt::expand(function, context);
   };
-  expectEachRuleToFire("expand", [&](auto &examples) { return rewriteExample(examples, expand); });
+  expectEachRuleToFire("expand", [&](auto &examples, auto &target) {
+    return rewriteExample(examples, target, expand);
+  });
 }
 
 } // namespace

@@ -47,13 +47,14 @@ llvm::Expected<Trace> compileExample(RuleExamples &examples, const isa::Target &
 }
 
 TEST(Rules, EachSelectRuleFires) {
-  const isa::Target target = llvm::cantFail(isa::findTarget("gfx1100"));
   unsigned count = 0;
-  expectEachRuleToFire("select", [&](RuleExamples &examples) {
+  expectEachRuleToFire("select", [&](RuleExamples &examples, const isa::Target &target) {
     llvm::Expected<Trace> trace = compileExample(examples, target, ++count % 2 == 0);
     if (trace)
       return *trace;
-    ADD_FAILURE() << llvm::toString(trace.takeError());
+    // Older GPUs lack the instructions of some intrinsics.
+    const std::string cause = llvm::toString(trace.takeError());
+    EXPECT_TRUE(target.name != "gfx1100" && llvm::StringRef(cause).contains("'amdgcn.")) << cause;
     return Trace();
   });
 }
@@ -110,8 +111,8 @@ std::string ruleFor(Op op) {
          ") => poison\n";
 }
 
-TEST(Rules, CoverEachOperationAndType) {
-  const isa::Target target = llvm::cantFail(isa::findTarget("gfx1100"));
+void expectToCoverEachOperation(llvm::StringRef cpu, bool withIntrinsics) {
+  const isa::Target target = llvm::cantFail(isa::findTarget(cpu));
   std::string text = "expand\n";
   for (unsigned index = 0; index < OpCount; ++index) {
     const auto op = static_cast<Op>(index);
@@ -119,7 +120,7 @@ TEST(Rules, CoverEachOperationAndType) {
     if (op == Op::AddrSpaceCast || rules::signatureOf(op).contains('P'))
       continue;
     ASSERT_TRUE(!has(op, property::Lanewise) || !rules::signatureOf(op).empty()) << nameOf(op);
-    if (!rules::signatureOf(op).empty())
+    if (!rules::signatureOf(op).empty() && (withIntrinsics || !nameOf(op).starts_with("amdgcn.")))
       text += ruleFor(op);
   }
   for (const rules::Rule &rule : llvm::cantFail(rules::parseRules(text, "operations"))) {
@@ -129,6 +130,15 @@ TEST(Rules, CoverEachOperationAndType) {
         ADD_FAILURE() << rule.name << " at " << examples.lastTypes() << ": "
                       << llvm::toString(std::move(error));
   }
+}
+
+TEST(Rules, CoverEachOperationAndType) {
+  expectToCoverEachOperation("gfx1100", true);
+}
+
+TEST(Rules, CoverEachOperationOnOlderGpus) {
+  expectToCoverEachOperation("gfx600", false);
+  expectToCoverEachOperation("gfx803", false);
 }
 
 } // namespace

@@ -47,8 +47,9 @@ std::vector<Form> formsAt(unsigned bits) {
                        llvm::SmallVector<unsigned, 3> operands, uint16_t flags = 0,
                        uint64_t detail = 0) {
     for (const Op op : ops)
-      forms.push_back({{.op = op, .flags = flags, .type = Type::integer(resultBits), .detail = detail},
-                       operands});
+      forms.push_back(
+          {{.op = op, .flags = flags, .type = Type::integer(resultBits), .detail = detail},
+           operands});
   };
   for (uint16_t flags = 0; flags <= (flag::NoUnsignedWrap | flag::NoSignedWrap); ++flags) {
     add({Add, Sub, Mul, Shl}, bits, {bits, bits}, flags);

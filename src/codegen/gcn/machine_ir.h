@@ -55,6 +55,8 @@ struct Operand {
   bool isVirtual(Bank wanted) const { return isVirtual() && bank == wanted; }
   bool isSlot() const { return kind == Kind::Slot; }
   bool isVector() const { return bank == Bank::Vector; }
+  /// One word of some registers.
+  Operand part(unsigned word) const { return {.kind = kind, .bank = bank, .id = id + word}; }
   /// Whether both name the same register, slot or constant.
   bool samePlace(const Operand &other) const {
     return kind == other.kind && bank == other.bank && id == other.id && value == other.value;
@@ -95,6 +97,8 @@ struct Instruction {
   bool isPinned = false;
   /// A load of memory that nothing writes.
   bool isInvariant = false;
+  /// The source that shares its registers with the result.
+  std::optional<uint8_t> tiedSource;
   uint32_t sourceCount = 0;
   /// In Function::operands: the results, then the sources.
   uint32_t firstOperand = 0;

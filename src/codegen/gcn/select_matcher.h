@@ -16,6 +16,10 @@ struct SelectMatcher : opt::Matcher {
     return function.hasOneUse(id) && function[id].block == function[root].block;
   }
 
+  template <typename... Opcodes> bool hasInstructions(Opcodes... opcodes) const {
+    return (hasOpcode(selector.target, opcodes) && ...);
+  }
+
   Selector &selector;
 };
 

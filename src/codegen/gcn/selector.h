@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codegen/gcn/machine_ir.h"
+#include "ir/module.h"
 #include "isa/target.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -41,6 +42,7 @@ public:
   ir::Function &function;
   const isa::Target &target;
   Emitter &emitter;
+  ir::System system = ir::System::Hsa;
 
   /// A constant, or a value that was selected before.
   Input input(ir::ValueId value) const;

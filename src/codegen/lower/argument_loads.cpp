@@ -53,15 +53,16 @@ std::optional<ArgumentLoad> asArgumentLoad(const Function &function, ValueId id)
   return ArgumentLoad{id, *offset, llvm::divideCeil(bits, 8)};
 }
 
-/// Each load starts at an even word, which keeps 64-bit arguments in aligned registers. None goes
-/// past the last word that is needed, because the segment may end there.
-void loadWords(Builder &builder, Words &words) {
+/// Each load starts an even number of words from `firstArgument`, which keeps 64-bit arguments in
+/// aligned registers. None goes past the last word that is needed, because the segment may end
+/// there.
+void loadWords(Builder &builder, Words &words, uint64_t firstArgument) {
   Function &function = builder.function;
   const ValueId segment =
       builder.make(Op::KernargSegmentPtr, Type::pointer(space::Constant, 64), {});
   const uint64_t end = words.rbegin()->first + 1;
   for (auto word = words.begin(); word != words.end();) {
-    const uint64_t first = word->first & ~uint64_t{1};
+    const uint64_t first = word->first - std::min(word->first, (word->first ^ firstArgument) & 1);
     const uint64_t last = std::prev(words.lower_bound(first + MaxWordsPerLoad))->first;
     const uint64_t count =
         std::min<uint64_t>(llvm::PowerOf2Ceil(last - first + 1), llvm::bit_floor(end - first));
@@ -94,7 +95,7 @@ ValueId assemble(Builder &builder, const Words &words, const ArgumentLoad &load)
 
 } // namespace
 
-void gatherArgumentLoads(Function &function) {
+void gatherArgumentLoads(const Module &module, Function &function) {
   llvm::SmallVector<ArgumentLoad, 16> loads;
   Words words;
   for (const ValueId id : instructionsInOrder(function)) {
@@ -110,7 +111,7 @@ void gatherArgumentLoads(Function &function) {
 
   Builder builder(function);
   builder.moveBefore(function.block(Function::Entry).first);
-  loadWords(builder, words);
+  loadWords(builder, words, firstArgumentOffset(module) / 4);
   for (const ArgumentLoad &load : loads) {
     builder.moveBefore(load.load);
     function.replaceAndErase(load.load, assemble(builder, words, load));

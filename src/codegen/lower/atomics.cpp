@@ -8,13 +8,14 @@
 // and store do there.
 #include "codegen/lower/lower.h"
 #include "ir/builder.h"
+#include "isa/gcn/table.h"
 
 namespace lathe::codegen {
 namespace {
 
 using namespace ir;
 
-bool isOneInstruction(const Function &function, ValueId id) {
+bool isOneInstruction(const Function &function, ValueId id, const isa::Target &target) {
   const Type type = function.type(id);
   const unsigned addressSpace = function.type(function.operand(id, 0)).addressSpace;
   if (addressSpace == space::Private || type.isVector() || type.bits < 32)
@@ -24,7 +25,8 @@ bool isOneInstruction(const Function &function, ValueId id) {
   switch (const AtomicOp op = function[id].access().atomicOp) {
   case AtomicOp::FAdd:
     // The global one does nothing on memory that the host shares.
-    return addressSpace == space::Local && type == F32;
+    return addressSpace == space::Local && type == F32 &&
+           hasOpcode(target, isa::gcn::Opcode::ds_add_f32);
   case AtomicOp::UIncWrap:
   case AtomicOp::UDecWrap:
     return true;
@@ -138,13 +140,13 @@ void expandToLoop(Builder &builder, ValueId atomic) {
 
 } // namespace
 
-void expandAtomics(Function &function) {
+void expandAtomics(Function &function, const isa::Target &target) {
   Builder builder(function);
   const std::vector<ValueId> instructions = instructionsInOrder(function);
   // Backwards, so that splitting a block moves each instruction once.
   for (const ValueId id : llvm::reverse(instructions)) {
     const bool isAtomic = function.op(id) == Op::AtomicRMW || function.op(id) == Op::CmpXchg;
-    if (!isAtomic || isOneInstruction(function, id))
+    if (!isAtomic || isOneInstruction(function, id, target))
       continue;
     builder.moveBefore(id);
     if (function.type(function.operand(id, 0)).addressSpace == space::Private)

@@ -14,6 +14,12 @@ constexpr Type SegmentPointer = Type::pointer(space::Constant, 64);
 constexpr unsigned SegmentAlignment = 16;
 constexpr unsigned WorkItemIdBits = 10;
 
+uint64_t hiddenArgumentOffset(const Module &module, const Definition &kernel) {
+  if (module.system == System::Hsa)
+    return kernel.hiddenArgumentOffset();
+  return firstArgumentOffset(module) + llvm::alignTo(kernel.explicitArgumentBytes(), 4);
+}
+
 ValueId segmentAddress(Builder &builder, uint64_t offset) {
   return builder.offsetPointer(builder.make(Op::KernargSegmentPtr, SegmentPointer, {}), offset);
 }
@@ -52,12 +58,13 @@ void lowerArguments(const Module &module, Definition &kernel, Builder &builder) 
     if (function.isUnused(argument))
       continue;
     builder.moveBefore(function.block(Function::Entry).first);
+    const uint64_t offset = firstArgumentOffset(module) + parameter.offset;
     if (parameter.byReference) {
-      const ValueId address = segmentAddress(builder, parameter.offset);
+      const ValueId address = segmentAddress(builder, offset);
       function.replaceAllUses(argument,
                               builder.cast(Op::AddrSpaceCast, address, function.type(argument)));
     } else {
-      loadMembers(module, builder, argument, parameter.offset);
+      loadMembers(module, builder, argument, offset);
     }
   }
 }
@@ -78,7 +85,8 @@ ValueId workItemId(Builder &builder, unsigned axis) {
 bool lowerKernelInputs(const Module &module, Definition &kernel, const isa::Target &target) {
   Function &function = kernel.body;
   Builder builder(function);
-  lowerArguments(module, kernel, builder);
+  if (kernel.stage == Stage::Kernel)
+    lowerArguments(module, kernel, builder);
 
   bool usesHiddenArguments = false;
   for (const ValueId id : instructionsInOrder(function)) {
@@ -88,12 +96,13 @@ bool lowerKernelInputs(const Module &module, Definition &kernel, const isa::Targ
     case Op::WorkItemIdY:
     case Op::WorkItemIdZ: {
       const unsigned axis = static_cast<unsigned>(op) - static_cast<unsigned>(Op::WorkItemIdX);
-      function.replaceAndErase(id, workItemId(builder, axis));
+      if (target.has(isa::Feature::PackedWorkItemIds) || function.maxGroupSize[axis] == 1)
+        function.replaceAndErase(id, workItemId(builder, axis));
       break;
     }
     case Op::ImplicitArgPtr:
       usesHiddenArguments = true;
-      function.replaceAndErase(id, segmentAddress(builder, kernel.hiddenArgumentOffset()));
+      function.replaceAndErase(id, segmentAddress(builder, hiddenArgumentOffset(module, kernel)));
       break;
     case Op::WavefrontSize:
       function.replaceAndErase(id, function.constant(I32, target.waveSize));
@@ -107,6 +116,36 @@ bool lowerKernelInputs(const Module &module, Definition &kernel, const isa::Targ
     }
   }
   return usesHiddenArguments;
+}
+
+void provideApertures(const Module &module, Definition &kernel, const isa::Target &target,
+                      CompiledKernel &compiled) {
+  // Among the hidden arguments.
+  constexpr uint64_t PrivateBaseOffset = 192;
+  constexpr uint64_t SharedBaseOffset = 196;
+  if (target.has(isa::Feature::ScratchInstructions) || !target.has(isa::Feature::Flat) ||
+      kernel.stage != Stage::Kernel)
+    return;
+  Function &function = kernel.body;
+  Builder builder(function);
+  for (const ValueId id : instructionsInOrder(function)) {
+    if (function.op(id) != Op::Aperture)
+      continue;
+    const bool isPrivate = function[id].detail == space::Private;
+    compiled.inputs.flatScratchBase |= isPrivate;
+    if (target.has(isa::Feature::ApertureRegisters) || module.system != System::Hsa)
+      continue;
+    compiled.usesHiddenArguments = true;
+    builder.moveBefore(id);
+    const uint64_t offset =
+        kernel.hiddenArgumentOffset() + (isPrivate ? PrivateBaseOffset : SharedBaseOffset);
+    const ValueId address =
+        builder.withConstant(Op::Add, builder.make(Op::KernargSegmentPtr, I64, {}), offset);
+    const MemoryAccess access{.alignLog2 = 2, .invariant = true};
+    function.replaceAndErase(
+        id, builder.make(Op::Load, I32, {builder.make(Op::IntToPtr, SegmentPointer, {address})},
+                         access.detail()));
+  }
 }
 
 } // namespace lathe::codegen

@@ -16,8 +16,7 @@ std::vector<ValueId> instructionsInOrder(const Function &function) {
 
 llvm::Error refuseUnsupported(const Module &module, const Definition &kernel) {
   const Function &function = kernel.body;
-  if (kernel.stage != Stage::Kernel)
-    return module.error(kernel, None, "shaders are not supported");
+
   for (const ValueId id : instructionsInOrder(function)) {
     const Value &value = function[id];
     if (value.op == Op::Unsupported)
@@ -30,6 +29,8 @@ llvm::Error refuseUnsupported(const Module &module, const Definition &kernel) {
       if (8 * value.access().alignment() < bits)
         return module.error(kernel, id, "an atomic access must be aligned to its size");
     }
+    if (value.op == Op::Kill && kernel.stage != Stage::PixelShader)
+      return module.error(kernel, id, "only a pixel shader can kill");
     if (value.op == Op::Call)
       return module.error(kernel, id,
                           "the call to '" + module.functions[value.detail].name +

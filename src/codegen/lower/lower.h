@@ -1,6 +1,7 @@
 // Passes that bring a kernel's IR down to what instruction selection takes, in the order they run.
 #pragma once
 
+#include "codegen/program.h"
 #include "ir/module.h"
 #include "isa/target.h"
 
@@ -9,18 +10,39 @@ namespace lathe::codegen {
 /// Fails on the first instruction that no later pass can compile.
 llvm::Error refuseUnsupported(const ir::Module &module, const ir::Definition &kernel);
 
+/// Without a system in the triple, the launch's sizes come before the arguments.
+inline uint64_t firstArgumentOffset(const ir::Module &module) {
+  constexpr uint64_t LaunchSizesBytes = 36;
+  return module.system == ir::System::Unknown ? LaunchSizesBytes : 0;
+}
+
 /// Turns arguments into loads from the argument segment, and launch intrinsics into reads of the
 /// registers that the hardware sets up. Returns whether the kernel reads hidden arguments.
 bool lowerKernelInputs(const ir::Module &module, ir::Definition &kernel, const isa::Target &target);
+
+/// Does the same for a shader, whose arguments arrive in registers. Fills in `inputs`.
+llvm::Error lowerShaderInputs(const ir::Module &module, ir::Definition &shader,
+                              KernelInputs &inputs);
+
+/// Sends killed pixels to the end of the shader. One kill stays there, for a wave with none left.
+void lowerKills(ir::Function &function, const isa::Target &target);
+
+/// Gives the kernel what flat accesses need: the base of scratch, and the apertures where no
+/// registers hold them.
+void provideApertures(const ir::Module &module, ir::Definition &kernel, const isa::Target &target,
+                      CompiledKernel &compiled);
+
+/// Replaces each load and store that is less aligned than the GPU needs by narrower ones.
+void splitUnalignedAccesses(ir::Function &function, const isa::Target &target);
 
 /// Marks loads through a `noalias` argument that the kernel never writes through as invariant.
 void markInvariantLoads(ir::Definition &kernel);
 
 /// Replaces loads at known offsets of the argument segment by a few wide ones at the entry.
-void gatherArgumentLoads(ir::Function &function);
+void gatherArgumentLoads(const ir::Module &module, ir::Function &function);
 
 /// Leaves only atomics that are one instruction.
-void expandAtomics(ir::Function &function);
+void expandAtomics(ir::Function &function, const isa::Target &target);
 
 /// Replaces each switch by a search tree of branches.
 void lowerSwitches(ir::Function &function);
@@ -43,7 +65,8 @@ llvm::Expected<MemoryLayout> placeVariables(const ir::Module &module, ir::Defini
                                             const isa::Target &target);
 
 /// Makes all addresses integers. An IntToPtr before each access keeps its address space.
-void lowerPointers(ir::Function &function);
+/// `upperHalf` is that of the addresses that 32-bit constant pointers stand for.
+void lowerPointers(ir::Function &function, uint32_t upperHalf = 0);
 
 /// The offsets are those that a global access can hold; their number is a power of two.
 void shapeAddresses(ir::Function &function, int64_t leastOffset, int64_t greatestOffset);

@@ -20,7 +20,8 @@ ValueId aperture(Builder &builder, unsigned addressSpace) {
   return builder.make(Op::Aperture, I32, {}, addressSpace);
 }
 
-ValueId castAddress(Builder &builder, ValueId address, Type from, Type to) {
+/// `upperHalf` is that of all 32-bit constant pointers.
+ValueId castAddress(Builder &builder, ValueId address, Type from, Type to, uint32_t upperHalf) {
   Function &function = builder.function;
   const ValueId flatNull = function.constant(I64, 0);
   const ValueId segmentNull = function.constant(I32, SegmentNull);
@@ -33,7 +34,22 @@ ValueId castAddress(Builder &builder, ValueId address, Type from, Type to) {
     const ValueId isNull = builder.compare(IntPredicate::Eq, address, flatNull);
     return builder.select(isNull, segmentNull, builder.resize(address, I32));
   }
+  if (from.addressSpace == space::Constant32 && to.bits == 64)
+    return builder.make(Op::Pair, I64, {address, function.constant(I32, upperHalf)});
   return builder.resize(address, Type::integer(to.bits));
+}
+
+/// An offset that cannot wrap is added after widening, where an instruction can hold it.
+ValueId widenConstantAddress(Builder &builder, ValueId address, uint32_t upperHalf) {
+  Function &function = builder.function;
+  uint64_t offset = 0;
+  if (function.op(address) == Op::Add && function[address].hasFlags(flag::NoUnsignedWrap))
+    if (const auto term = function.smallConstant(function.operand(address, 1))) {
+      offset = *term;
+      address = function.operand(address, 0);
+    }
+  const ValueId wide = builder.make(Op::Pair, I64, {address, function.constant(I32, upperHalf)});
+  return builder.withConstant(Op::Add, wide, offset);
 }
 
 ValueId isInSegment(Builder &builder, ValueId address, unsigned addressSpace) {
@@ -63,7 +79,7 @@ struct Original {
   Type operand;
 };
 
-void lower(Builder &builder, const Original &original) {
+void lower(Builder &builder, const Original &original, uint32_t upperHalf) {
   Function &function = builder.function;
   const ValueId id = original.id;
   builder.moveBefore(id);
@@ -72,8 +88,8 @@ void lower(Builder &builder, const Original &original) {
     ValueId address = function.operand(id, *index);
     Type pointer = original.operand;
     if (pointer.addressSpace == space::Constant32) {
-      address = builder.resize(address, I64);
       pointer = Type::pointer(space::Constant, 64);
+      address = widenConstantAddress(builder, address, upperHalf);
     }
     function.setOperand(id, *index, builder.make(Op::IntToPtr, pointer, {address}));
     return;
@@ -88,8 +104,8 @@ void lower(Builder &builder, const Original &original) {
     function.replaceAndErase(id, builder.resize(function.operand(id, 0), function.type(id)));
     break;
   case Op::AddrSpaceCast:
-    function.replaceAndErase(
-        id, castAddress(builder, function.operand(id, 0), original.operand, original.result));
+    function.replaceAndErase(id, castAddress(builder, function.operand(id, 0), original.operand,
+                                             original.result, upperHalf));
     break;
   case Op::IsShared:
   case Op::IsPrivate:
@@ -107,7 +123,7 @@ void lower(Builder &builder, const Original &original) {
 
 } // namespace
 
-void lowerPointers(Function &function) {
+void lowerPointers(Function &function, uint32_t upperHalf) {
   std::vector<Original> originals;
   for (const ValueId id : instructionsInOrder(function)) {
     bool touchesPointer = function.type(id).isPointer();
@@ -126,7 +142,7 @@ void lowerPointers(Function &function) {
 
   Builder builder(function);
   for (const Original &original : originals)
-    lower(builder, original);
+    lower(builder, original, upperHalf);
 }
 
 } // namespace lathe::codegen

@@ -1,5 +1,6 @@
-// An image instruction reads its descriptors from scalar registers. If they differ between lanes,
-// a loop serves the first active lane's, and all lanes that share them, in each round.
+// An image or buffer instruction reads its descriptors from scalar registers. If they differ
+// between lanes, a loop serves the first active lane's, and all lanes that share them, in each
+// round.
 //
 //   r = image.load d     =>     do { first = readfirstlane d;  mine = first == d
 //                                    if (mine) r = image.load first } while (!mine)
@@ -12,13 +13,16 @@ namespace {
 
 using namespace ir;
 
-bool isImage(Op op) {
-  return op >= Op::ImageLoad && op <= Op::ImageResInfo;
+bool takesDescriptors(Op op) {
+  return (op >= Op::ImageLoad && op <= Op::ImageResInfo) ||
+         (op >= Op::BufferLoad && op <= Op::ScalarBufferLoad);
 }
 
 /// After the data of a store, only descriptors are tuples.
 bool isDescriptor(const Function &function, ValueId image, unsigned index) {
-  return index > 0 && function.type(function.operand(image, index)).isVector();
+  const Op op = function.op(image);
+  const bool isData = index == 0 && op != Op::BufferLoad && op != Op::ScalarBufferLoad;
+  return !isData && function.type(function.operand(image, index)).isVector();
 }
 
 /// Gives `image` the first active lane's descriptors. Returns whether they are this lane's too.
@@ -85,7 +89,7 @@ void wrapInLoop(Function &function, ValueId image) {
 bool makeDescriptorsUniform(Function &function) {
   std::vector<ValueId> images;
   for (ValueId id = 0; id < function.valueCount(); ++id)
-    if (isImage(function.op(id)) && function.isInstruction(id))
+    if (takesDescriptors(function.op(id)) && function.isInstruction(id))
       images.push_back(id);
   if (images.empty())
     return false;

@@ -9,6 +9,8 @@ namespace lathe::isa::gcn {
 constexpr unsigned LiteralField = 255;
 /// The inline floats come after the inline integers.
 constexpr unsigned FirstFloatField = 240;
+/// The last of them, which gfx6 lacks.
+constexpr unsigned InverseTwoPiField = 248;
 
 /// The source field of the inline constant that an operand of `type` reads as `bits`, or
 /// LiteralField. Bits above the type's width are ignored.
@@ -19,6 +21,10 @@ std::optional<uint64_t> inlineConstantBits(unsigned field, OperandType type);
 
 inline bool isInlineConstant(uint64_t bits, OperandType type) {
   return constantField(bits, type) != LiteralField;
+}
+
+inline bool isInlineOnlyOnLaterGpus(uint64_t bits, OperandType type, Generation generation) {
+  return generation == Generation::Gfx6 && constantField(bits, type) == InverseTwoPiField;
 }
 
 /// A literal is the high word of a double. Signed instructions sign-extend it to a 64-bit integer

@@ -1,4 +1,4 @@
-// Unpacks gfx11's encodings. The bytes may be anything.
+// Unpacks the encodings. The bytes may be anything.
 #include "isa/gcn/decode.h"
 
 #include "isa/gcn/constants.h"
@@ -17,27 +17,23 @@ using namespace field;
 
 /// Where one format's pattern is a case of another's, it comes first.
 constexpr Format MatchOrder[] = {
-    Format::Vop1,   Format::Vopc,    Format::Vop2, Format::Sop1,  Format::Sopc,  Format::Sopp,
-    Format::Sopk,   Format::Sop2,    Format::Smem, Format::Vop3,  Format::Vop3p, Format::Ds,
-    Format::Global, Format::Scratch, Format::Flat, Format::Mubuf, Format::Image};
+    Format::Vop1,    Format::Vopc,          Format::Vop2,   Format::Sop1,  Format::Sopc,
+    Format::Sopp,    Format::Sopk,          Format::Sop2,   Format::Smem,  Format::Vop3p,
+    Format::Vop3,    Format::Interpolation, Format::Export, Format::Ds,    Format::Global,
+    Format::Scratch, Format::Flat,          Format::Mubuf,  Format::Mtbuf, Format::Image};
 
 std::optional<Opcode> findByNumber(Format format, unsigned number, Generation generation) {
   for (unsigned index = 0; index < OpcodeCount; ++index) {
     const OpcodeInfo &row = OpcodeTable[index];
-    const bool isLongForm = format == Format::Vop3 && row.hasTwoEncodings();
-    if ((row.format == format || isLongForm) &&
-        row.number(generation) + (isLongForm ? longFormOffset(row.format) : 0) == number)
+    const Format ownFormat = row.formatOn(generation);
+    const bool isLongForm = format == Format::Vop3 && row.hasTwoEncodings(generation);
+    if ((ownFormat == format || isLongForm) &&
+        row.number(generation) +
+                (isLongForm ? encodingFor(generation).longFormOffset(ownFormat) : 0) ==
+            number)
       return static_cast<Opcode>(index);
   }
   return std::nullopt;
-}
-
-bool isDppControl(unsigned control) {
-  if (control >= dpp::RowShare)
-    return control < dpp::RowXor + 16;
-  if (control >= dpp::RowRotateRight + 16)
-    return control == dpp::RowMirror || control == dpp::RowHalfMirror;
-  return control < dpp::RowShiftLeft || control % 16 != 0;
 }
 
 /// Decodes the operands of one instruction whose opcode is known.
@@ -45,7 +41,7 @@ class OperandDecoder {
 public:
   OperandDecoder(Opcode opcode, uint64_t bits, uint32_t extraWord, const Target &target)
       : instruction{.opcode = opcode}, row(info(opcode)), bits(bits), extraWord(extraWord),
-        target(target) {}
+        target(target), encoding(encodingFor(target.generation)) {}
 
   Instruction instruction;
   /// Whether a literal, DPP or address word follows.
@@ -71,6 +67,12 @@ public:
       decodeLds();
     else if (format == Format::Image)
       decodeImage();
+    else if (format == Format::Interpolation)
+      decodeInterpolation();
+    else if (format == Format::Export)
+      decodeExport();
+    else if (row.isBufferAccess())
+      decodeBuffer();
     else if (format != Format::Mubuf)
       decodeFlat();
   }
@@ -84,7 +86,9 @@ public:
     else
       instruction.results[0] = withHalfBit(vectors(destination, row.results[0]), row.results[0]);
 
-    decodeSource(0, vop::Source0.in(bits));
+    const bool isSdwa = vop::Source0.in(bits) == SdwaSource;
+    if (!isSdwa)
+      decodeSource(0, vop::Source0.in(bits));
     instruction.sources[0] = withHalfBit(instruction.sources[0], row.sources[0]);
     const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode);
     const unsigned second = fixed == 1U ? 2 : 1;
@@ -92,6 +96,11 @@ public:
         withHalfBit(vectors(vop::Source1.in(bits), row.sources[second]), row.sources[second]);
     if (fixed)
       decodeSource(*fixed, LiteralField);
+    // gfx6's v_readlane and v_writelane name the lane here.
+    if (row.has(flag::CrossLane))
+      decodeSource(1, vop::Source1.in(bits));
+    if (isSdwa)
+      decodeSdwa();
 
     if (row.results[1] == OperandType::Mask)
       instruction.results[1] = mask(reg::Vcc);
@@ -115,18 +124,19 @@ private:
   Operand registers(unsigned first, OperandType type) const {
     if (type == OperandType::None)
       return {};
-    return Operand::registers(first, std::max(wordsOf(type, target.maskWords()), 1U));
+    return Operand::registers(fromField(first, target.generation),
+                              std::max(wordsOf(type, target.maskWords()), 1U));
   }
   Operand vectors(unsigned first, OperandType type) const {
     return registers(reg::FirstVector + first, type);
   }
   Operand mask(unsigned first) const { return registers(first, OperandType::Mask); }
   Operand registersUnlessNull(unsigned first, OperandType type) const {
-    return first == reg::Null ? Operand{} : registers(first, type);
+    return fromField(first, target.generation) == reg::Null ? Operand{} : registers(first, type);
   }
 
-  static Operand withHalfBit(Operand operand, OperandType type) {
-    if (isHalfRegister(type) && operand.isVector()) {
+  Operand withHalfBit(Operand operand, OperandType type) const {
+    if (isHalfRegister(type) && operand.isVector() && target.generation >= Generation::Gfx11) {
       operand.highHalf = (operand.reg & HighHalfBit) != 0;
       operand.reg &= ~HighHalfBit;
     }
@@ -141,8 +151,37 @@ private:
     modifiers.boundControl = dpp16::BoundControl.in(extraWord);
     modifiers.bankMask = dpp16::BankMask.in(extraWord);
     modifiers.rowMask = dpp16::RowMask.in(extraWord);
-    isValid &= isDppControl(modifiers.dppControl) && bitsOf(row.sources[0]) <= 32;
+    isValid &=
+        hasDppControl(target.generation, modifiers.dppControl) && bitsOf(row.sources[0]) <= 32;
     return vectors(dpp16::Source.in(extraWord), row.sources[0]);
+  }
+
+  void decodeSdwa() {
+    Modifiers &modifiers = instruction.modifiers;
+    Operand &result = instruction.results[0];
+    for (unsigned index = 0; index < std::min(row.sourceCount(), 2U); ++index) {
+      const unsigned number = index == 0 ? sdwa::Source.in(extraWord) : vop::Source1.in(bits);
+      decodeSource(index,
+                   number + (sdwa::IsScalar[index].in(extraWord) != 0 ? 0 : reg::FirstVector));
+      Operand &source = instruction.sources[index];
+      source.part = static_cast<Part>(sdwa::SourcePart[index].in(extraWord));
+      source.signExtends = sdwa::SignExtends[index].in(extraWord);
+      source.negate = sdwa::Negate[index].in(extraWord);
+      source.absolute = sdwa::Absolute[index].in(extraWord);
+      isValid &= source.part <= Part::Whole && bitsOf(row.sources[index]) <= 32;
+    }
+    if (row.format != Format::Vopc) {
+      result.part = static_cast<Part>(sdwa::ResultPart.in(extraWord));
+      modifiers.fill = static_cast<Fill>(sdwa::Rest.in(extraWord));
+      modifiers.clamp = sdwa::Clamp.in(extraWord);
+      modifiers.outputScale = sdwa::Scale.in(extraWord);
+    } else if (sdwa::HasMaskResult.in(extraWord) != 0) {
+      result = mask(sdwa::MaskResult.in(extraWord));
+    }
+    isValid &= !usesExtraWord && result.part <= Part::Whole && modifiers.fill <= Fill::Old &&
+               bitsOf(row.results[0]) <= 32 && row.hasTwoEncodings(target.generation) &&
+               target.generation >= Generation::Gfx8 && target.generation <= Generation::Gfx10;
+    usesExtraWord = modifiers.sdwa = true;
   }
 
   void decodeSource(unsigned index, unsigned source) {
@@ -156,6 +195,7 @@ private:
     } else if (source == DppSource && index == 0 && row.isVectorAlu()) {
       operand = decodeDpp();
     } else if (const std::optional<uint64_t> constant = inlineConstantBits(source, type)) {
+      isValid &= source != InverseTwoPiField || target.generation >= Generation::Gfx8;
       operand = Operand::constant(*constant);
     } else {
       isValid &= source <= reg::Exec + 1 || source >= reg::FirstVector || source == reg::Scc ||
@@ -178,12 +218,23 @@ private:
   }
 
   void decodeScalarMemory() {
-    instruction.results[0] = registers(smem::Data.in(bits), row.results[0]);
-    instruction.sources[0] = registers(2 * smem::BasePair.in(bits), row.sources[0]);
-    instruction.sources[1] = registersUnlessNull(smem::ScalarOffset.in(bits), row.sources[1]);
-    instruction.modifiers.immediate = llvm::SignExtend32(smem::Offset.in(bits), smem::Offset.width);
-    instruction.modifiers.glc = smem::Glc.in(bits);
-    instruction.modifiers.dlc = smem::Dlc.in(bits);
+    const Encoding::ScalarMemory &smem = encoding.smem;
+    Modifiers &modifiers = instruction.modifiers;
+    instruction.results[0] = registers(smem.data.in(bits), row.results[0]);
+    instruction.sources[0] = registers(2 * smem.basePair.in(bits), row.sources[0]);
+    modifiers.glc = smem.glc.in(bits);
+    modifiers.dlc = smem.dlc.in(bits);
+    const unsigned offset = smem.offset.in(bits);
+    const bool hasBoth =
+        target.generation >= Generation::Gfx10 || smem.hasScalarOffset.in(bits) != 0;
+    if (hasBoth)
+      instruction.sources[1] = registersUnlessNull(smem.scalarOffset.in(bits), row.sources[1]);
+    if (!hasBoth && smem.hasImmediate.in(bits) == 0)
+      instruction.sources[1] = registers(offset % 128, row.sources[1]);
+    else if (target.generation >= Generation::Gfx9)
+      modifiers.immediate = llvm::SignExtend32(offset, smem.offset.width);
+    else
+      modifiers.immediate = static_cast<int32_t>(offset * smem.offsetUnit);
   }
 
   void decodeLongSources(unsigned absolute, unsigned highHalf) {
@@ -195,7 +246,9 @@ private:
       source.absolute = (absolute >> index & 1) != 0;
       source.highHalf = (highHalf >> index & 1) != 0;
     }
-    instruction.modifiers.clamp = vop3::Clamp.in(bits);
+    // On gfx6 a second result covers the clamp bit.
+    if (row.resultCount() < 2 || target.generation >= Generation::Gfx8)
+      instruction.modifiers.clamp = encoding.clamp.in(bits);
   }
 
   void decodeLongVector() {
@@ -207,7 +260,7 @@ private:
       result = registers(destination + (row.has(flag::ScalarResult) ? 0 : reg::FirstVector),
                          row.results[0]);
 
-    const unsigned opSel = vop3::OpSel.in(bits);
+    const unsigned opSel = encoding.opSel.in(bits);
     if (row.resultCount() == 2) {
       instruction.results[1] = mask(vop3::MaskResult.in(bits));
       decodeLongSources(0, 0);
@@ -236,7 +289,7 @@ private:
   }
 
   void decodeLds() {
-    isValid = ds::Gds.in(bits) == 0;
+    isValid = encoding.gds.in(bits) == 0;
     instruction.modifiers.immediate = ds::Offset.in(bits);
     instruction.results[0] = vectors(ds::Destination.in(bits), row.results[0]);
     for (unsigned index = 0; index < 3; ++index)
@@ -245,34 +298,93 @@ private:
 
   void decodeFlat() {
     Modifiers &modifiers = instruction.modifiers;
-    const unsigned offset = flat::Offset.in(bits);
-    modifiers.immediate = row.format == Format::Flat ? static_cast<int32_t>(offset & 0xfff)
-                                                     : llvm::SignExtend32(offset, 13);
-    modifiers.glc = flat::Glc.in(bits);
-    modifiers.slc = flat::Slc.in(bits);
-    modifiers.dlc = flat::Dlc.in(bits);
+    const Encoding::FlatAccess &fields = encoding.flat;
+    const unsigned offset = fields.offset.in(bits);
+    modifiers.immediate = row.format == Format::Flat
+                              ? static_cast<int32_t>(offset & fields.offset.mask() / 2)
+                              : llvm::SignExtend32(offset, fields.offset.width);
+    modifiers.glc = fields.glc.in(bits);
+    modifiers.slc = fields.slc.in(bits);
+    modifiers.dlc = fields.dlc.in(bits);
     if (!row.has(flag::Atomic) || modifiers.glc)
       instruction.results[0] = vectors(flat::Destination.in(bits), row.results[0]);
 
     auto &[address, data, scalarAddress, unused] = instruction.sources;
     data = vectors(flat::Data.in(bits), row.sources[1]);
-    scalarAddress = registersUnlessNull(flat::ScalarAddress.in(bits), row.sources[2]);
+    if (fields.scalarAddress.in(bits) != fields.off)
+      scalarAddress = registers(fields.scalarAddress.in(bits), row.sources[2]);
     if (row.format != Format::Scratch || flat::ScratchHasAddress.in(bits) != 0)
       address = vectors(flat::Address.in(bits),
                         scalarAddress.isRegister() ? OperandType::I32 : row.sources[0]);
   }
 
-  void decodeImage() {
+  void decodeBuffer() {
+    const Encoding::BufferAccess &fields = encoding.buffer;
+    const bool isTyped = row.format == Format::Mtbuf;
     Modifiers &modifiers = instruction.modifiers;
-    usesExtraWord = image::ScatteredAddress.in(bits) != 0;
-    modifiers.dimension = image::Dimension.in(bits);
+    modifiers.immediate = buffer::Offset.in(bits);
+    modifiers.offen = fields.offen.in(bits);
+    modifiers.idxen = fields.idxen.in(bits);
+    modifiers.addr64 = fields.addr64.in(bits);
+    modifiers.glc = fields.glc.in(bits);
+    modifiers.slc = (isTyped ? fields.typedSlc : fields.slc).in(bits);
+    modifiers.dlc = fields.dlc.in(bits);
+    modifiers.format = isTyped ? buffer::DataFormat.in(bits) : 0;
+    if (!row.has(flag::Atomic) || modifiers.glc)
+      instruction.results[0] = vectors(buffer::Data.in(bits), row.results[0]);
+    if (const unsigned words = modifiers.addr64 ? 2 : modifiers.offen + modifiers.idxen; words != 0)
+      instruction.sources[0] =
+          Operand::registers(reg::FirstVector + buffer::Address.in(bits), words);
+    instruction.sources[1] = vectors(buffer::Data.in(bits), row.sources[1]);
+    instruction.sources[2] = registers(4 * buffer::ResourceQuad.in(bits), row.sources[2]);
+    decodeSource(3, buffer::ScalarOffset.in(bits));
+    isValid &= !usesExtraWord;
+  }
+
+  void decodeInterpolation() {
+    const unsigned source = interpolation::Source.in(bits);
+    const bool isMove = instruction.opcode == Opcode::v_interp_mov_f32;
+    isValid = !isMove || source < 3;
+    instruction.modifiers.immediate = interpolation::Place.in(bits);
+    instruction.results[0] = vectors(interpolation::Destination.in(bits), row.results[0]);
+    instruction.sources[0] = isMove ? Operand::constant(source) : vectors(source, row.sources[0]);
+    if (row.has(flag::TiedToSource2))
+      instruction.sources[2] = instruction.results[0];
+  }
+
+  /// A compressed export has two channels in each of its first two sources.
+  void decodeExport() {
+    Modifiers &modifiers = instruction.modifiers;
+    modifiers.immediate = exports::Destination.in(bits);
+    modifiers.dmask = exports::Channels.in(bits);
+    modifiers.compressed = exports::Compressed.in(bits);
+    modifiers.done = exports::Done.in(bits);
+    modifiers.validMask = exports::ValidMask.in(bits);
+    for (unsigned channel = 0; channel < 4; ++channel) {
+      const unsigned index = modifiers.compressed ? channel / 2 : channel;
+      if ((modifiers.dmask >> channel & 1) != 0)
+        instruction.sources[index] = vectors(exports::Sources[index].in(bits), row.sources[index]);
+    }
+  }
+
+  void decodeImage() {
+    constexpr unsigned TwoDimensions = 1;
+    constexpr unsigned TwoDimensionArray = 5;
+    const Encoding::ImageAccess &fields = encoding.image;
+    Modifiers &modifiers = instruction.modifiers;
+    usesExtraWord = fields.scatteredAddress.in(bits) != 0;
+    isValid = fields.scatteredAddress.in(bits) <= 1;
+    if (target.generation >= Generation::Gfx10)
+      modifiers.dimension = fields.dimension.in(bits);
+    else
+      modifiers.dimension = fields.isArray.in(bits) != 0 ? TwoDimensionArray : TwoDimensions;
     modifiers.dmask = image::Dmask.in(bits);
-    modifiers.unorm = image::Unorm.in(bits);
-    modifiers.glc = image::Glc.in(bits);
-    modifiers.slc = image::Slc.in(bits);
-    modifiers.dlc = image::Dlc.in(bits);
-    modifiers.a16 = image::A16.in(bits);
-    modifiers.d16 = image::D16.in(bits);
+    modifiers.unorm = fields.unorm.in(bits);
+    modifiers.glc = fields.glc.in(bits);
+    modifiers.slc = fields.slc.in(bits);
+    modifiers.dlc = fields.dlc.in(bits);
+    modifiers.a16 = fields.a16.in(bits);
+    modifiers.d16 = fields.d16.in(bits);
 
     const unsigned components = std::max(llvm::popcount(modifiers.dmask), 1);
     Operand &data = row.has(flag::Store) ? instruction.sources[1] : instruction.results[0];
@@ -280,13 +392,14 @@ private:
                               modifiers.d16 ? (components + 1) / 2 : components);
     instruction.sources[0] = vectors(image::Address.in(bits), row.sources[0]);
     instruction.sources[2] = registers(4 * image::ResourceQuad.in(bits), row.sources[2]);
-    instruction.sources[3] = registers(4 * image::SamplerQuad.in(bits), row.sources[3]);
+    instruction.sources[3] = registers(4 * fields.samplerQuad.in(bits), row.sources[3]);
   }
 
   const OpcodeInfo &row;
   uint64_t bits;
   uint32_t extraWord;
   const Target &target;
+  const Encoding &encoding;
 };
 
 using Words = std::array<uint32_t, 3>;
@@ -309,12 +422,13 @@ std::optional<Decoded> decodeDual(const Words &words, const Target &target) {
 }
 
 std::optional<Decoded> decodeSingle(const Words &words, const Target &target) {
+  const Encoding &encoding = encodingFor(target.generation);
   const Format *format = llvm::find_if(MatchOrder, [&](Format each) {
-    return (words[0] & layoutOf(each).patternMask) == layoutOf(each).pattern;
+    return (words[0] & encoding[each].patternMask) == encoding[each].pattern;
   });
   if (format == std::end(MatchOrder))
     return std::nullopt;
-  const Layout &layout = layoutOf(*format);
+  const Layout &layout = encoding[*format];
   const auto opcode = findByNumber(*format, layout.opcode.in(words[0]), target.generation);
   if (!opcode)
     return std::nullopt;
@@ -336,7 +450,8 @@ llvm::Expected<Decoded> decode(llvm::ArrayRef<uint8_t> code, const Target &targe
   for (unsigned index = 0; index < std::min(words.size(), code.size() / 4); ++index)
     words[index] = llvm::support::endian::read32le(&code[4 * index]);
 
-  const bool isDual = (words[0] & vopd::PatternMask) == vopd::Pattern;
+  const bool isDual =
+      target.generation >= Generation::Gfx11 && (words[0] & vopd::PatternMask) == vopd::Pattern;
   const std::optional<Decoded> decoded =
       isDual ? decodeDual(words, target) : decodeSingle(words, target);
   if (!decoded)

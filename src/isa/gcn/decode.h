@@ -18,6 +18,7 @@ struct Decoded {
 
 /// The instruction at the start of `code`. A literal comes back as an operand of kind Literal.
 /// The width of an image's address is not in its encoding, and comes back as one register.
+/// Before gfx10 its dimension is not either, and comes back as 2D or 2D array.
 llvm::Expected<Decoded> decode(llvm::ArrayRef<uint8_t> code, const Target &target);
 
 } // namespace lathe::isa::gcn

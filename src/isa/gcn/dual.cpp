@@ -55,7 +55,7 @@ std::optional<Opcode> findDualOpcode(unsigned number) {
 
 bool canBeHalfOfPair(const Instruction &instruction) {
   return dualNumber(instruction.opcode) && !instruction.modifiers.dpp &&
-         encodingOf(instruction) != Format::Vop3;
+         encodingOf(instruction, Generation::Gfx11) != Format::Vop3;
 }
 
 bool isLegalPair(const Instruction &x, const Instruction &y) {

@@ -1,9 +1,10 @@
-// Packs instructions into gfx11's encodings.
+// Packs instructions into their encodings.
 #include "isa/gcn/encode.h"
 
 #include "isa/gcn/dual.h"
 #include "isa/gcn/fields.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace lathe::isa::gcn {
@@ -15,23 +16,27 @@ bool isVcc(const Operand &operand) {
   return operand.isRegister() && operand.reg == reg::Vcc;
 }
 
-/// A short format reaches both halves of the first 128 vector registers, and the low half of
-/// anything else.
-bool fitsShortField(const Operand &operand, OperandType type) {
+/// On gfx11 a short format reaches both halves of the first 128 vector registers, and the low half
+/// of anything else.
+bool fitsShortField(const Operand &operand, OperandType type, Generation generation) {
   if (!isHalfRegister(type))
     return true;
-  return operand.isVector() ? operand.reg < reg::FirstVector + HighHalfBit : !operand.highHalf;
+  return operand.isVector() && generation >= Generation::Gfx11
+             ? operand.reg < reg::FirstVector + HighHalfBit
+             : !operand.highHalf;
 }
 
-bool fitsShortFormat(const Instruction &instruction, const OpcodeInfo &row) {
+bool fitsShortFormat(const Instruction &instruction, const OpcodeInfo &row, Generation generation) {
   const Modifiers &modifiers = instruction.modifiers;
+  if (modifiers.sdwa)
+    return true;
   if (modifiers.clamp || modifiers.outputScale != 0)
     return false;
   if (row.format != Format::Vop1 && !instruction.sources[1].isVector())
     return false;
 
-  const auto fits = [](const Operand &operand, OperandType type) {
-    return type == OperandType::Mask ? isVcc(operand) : fitsShortField(operand, type);
+  const auto fits = [&](const Operand &operand, OperandType type) {
+    return type == OperandType::Mask ? isVcc(operand) : fitsShortField(operand, type, generation);
   };
   for (unsigned index = 0; index < 3; ++index) {
     const Operand &source = instruction.sources[index];
@@ -52,6 +57,8 @@ unsigned sourceField(const Instruction &instruction, unsigned index) {
   const Operand &source = instruction.sources[index];
   if (index == 0 && instruction.modifiers.dpp)
     return DppSource;
+  if (index == 0 && instruction.modifiers.sdwa)
+    return SdwaSource;
   if (source.kind == Operand::Kind::Constant)
     return constantField(source.value, sourceType(instruction, index));
   return source.kind == Operand::Kind::Literal ? LiteralField : source.reg;
@@ -93,44 +100,58 @@ uint64_t encodeScalar(const Instruction &instruction, const OpcodeInfo &row) {
          sop::Immediate(instruction.modifiers.immediate);
 }
 
-uint64_t encodeScalarMemory(const Instruction &instruction, const OpcodeInfo &row) {
+uint64_t encodeScalarMemory(const Instruction &instruction, const OpcodeInfo &row,
+                            Generation generation) {
   if (!row.has(flag::Load))
     return 0;
+  const Encoding::ScalarMemory &smem = encodingFor(generation).smem;
   const Modifiers &modifiers = instruction.modifiers;
-  return smem::Data(instruction.results[0].reg) | smem::BasePair(instruction.sources[0].reg / 2) |
-         smem::ScalarOffset(registerOrNull(instruction.sources[1])) |
-         smem::Offset(modifiers.immediate) | smem::Glc(modifiers.glc) | smem::Dlc(modifiers.dlc);
+  const Operand &index = instruction.sources[1];
+  const uint64_t bits = smem.data(instruction.results[0].reg) |
+                        smem.basePair(instruction.sources[0].reg / 2) | smem.glc(modifiers.glc) |
+                        smem.dlc(modifiers.dlc);
+  const uint64_t offset = smem.offset(modifiers.immediate / smem.offsetUnit) | smem.hasImmediate(1);
+  if (generation >= Generation::Gfx10)
+    return bits | offset |
+           smem.scalarOffset(index.isRegister() ? index.reg : toField(reg::Null, generation));
+  if (!index.isRegister())
+    return bits | offset;
+  if (modifiers.immediate == 0)
+    return bits | smem.offset(index.reg);
+  return bits | offset | smem.hasScalarOffset(1) | smem.scalarOffset(index.reg);
 }
 
 uint64_t encodeShortVector(const Instruction &instruction, const OpcodeInfo &row) {
   const Operand &destination = instruction.results[0];
-  const Operand &second = instruction.sources[fixedLiteralSource(instruction.opcode) == 1U ? 2 : 1];
+  const unsigned second = fixedLiteralSource(instruction.opcode) == 1U ? 2 : 1;
   const unsigned firstHalf = instruction.modifiers.dpp ? 0 : halfBit(instruction.sources[0]);
   uint64_t bits = vop::Source0(sourceField(instruction, 0) | firstHalf);
   if (row.format != Format::Vop1)
-    bits |= vop::Source1(second.reg | halfBit(second));
+    bits |= vop::Source1(sourceField(instruction, second) | halfBit(instruction.sources[second]));
   if (row.format != Format::Vopc)
     bits |= vop::Destination(destination.reg | halfBit(destination));
   return bits;
 }
 
-uint64_t encodeLongVector(const Instruction &instruction, const OpcodeInfo &row) {
+uint64_t encodeLongVector(const Instruction &instruction, const OpcodeInfo &row,
+                          const Encoding &encoding) {
   const Modifiers &modifiers = instruction.modifiers;
   const SourceBits sources = collectLongSources(instruction, row);
   const unsigned destination =
       row.has(flag::WritesExec) ? reg::Exec : registerOrNull(instruction.results[0]);
   const uint64_t bits = vop3::Destination(destination) | sources.fields |
-                        vop3::Negate(sources.negate) | vop3::Clamp(modifiers.clamp) |
+                        vop3::Negate(sources.negate) | encoding.clamp(modifiers.clamp) |
                         vop3::Scale(modifiers.outputScale);
   if (row.resultCount() == 2)
     return bits | vop3::MaskResult(registerOrNull(instruction.results[1]));
   if (isPermuteLanes(instruction.opcode))
-    return bits | vop3::OpSel(modifiers.fetchInactive | modifiers.boundControl << 1);
+    return bits | encoding.opSel(modifiers.fetchInactive | modifiers.boundControl << 1);
   return bits | vop3::Absolute(sources.absolute) |
-         vop3::OpSel(sources.highHalf | instruction.results[0].highHalf << 3);
+         encoding.opSel(sources.highHalf | instruction.results[0].highHalf << 3);
 }
 
-uint64_t encodePacked(const Instruction &instruction, const OpcodeInfo &row) {
+uint64_t encodePacked(const Instruction &instruction, const OpcodeInfo &row,
+                      const Encoding &encoding) {
   const Modifiers &modifiers = instruction.modifiers;
   const SourceBits sources = collectLongSources(instruction, row);
   const bool isMixed = row.has(flag::MixedPrecision);
@@ -139,7 +160,7 @@ uint64_t encodePacked(const Instruction &instruction, const OpcodeInfo &row) {
   if (!isMixed && !isPacked(row.sources[2]))
     opSelHigh |= 4;
   return vop3::Destination(instruction.results[0].reg) | sources.fields |
-         vop3::Negate(sources.negate) | vop3::Clamp(modifiers.clamp) |
+         vop3::Negate(sources.negate) | encoding.clamp(modifiers.clamp) |
          vop3p::OpSel(sources.highHalf) |
          vop3p::NegateHigh(isMixed ? sources.absolute : modifiers.negateHigh) |
          vop3p::OpSelHigh(opSelHigh) | vop3p::OpSelHigh2(opSelHigh >> 2);
@@ -153,29 +174,69 @@ uint64_t encodeLds(const Instruction &instruction) {
   return bits;
 }
 
-uint64_t encodeFlat(const Instruction &instruction, const OpcodeInfo &row) {
+uint64_t encodeFlat(const Instruction &instruction, const OpcodeInfo &row,
+                    const Encoding::FlatAccess &fields) {
   const Modifiers &modifiers = instruction.modifiers;
   const auto &[address, data, scalarAddress, unused] = instruction.sources;
   const bool glc = row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc;
-  return flat::Offset(modifiers.immediate) | flat::Glc(glc) | flat::Slc(modifiers.slc) |
-         flat::Dlc(modifiers.dlc) | flat::Address(address.reg) | flat::Data(data.reg) |
-         flat::ScalarAddress(registerOrNull(scalarAddress)) |
+  const unsigned off = row.format == Format::Flat ? fields.offInFlat : fields.off;
+  return fields.offset(modifiers.immediate) | fields.glc(glc) | fields.slc(modifiers.slc) |
+         fields.dlc(modifiers.dlc) | flat::Address(address.reg) | flat::Data(data.reg) |
+         fields.scalarAddress(scalarAddress.isRegister() ? scalarAddress.reg : off) |
          flat::ScratchHasAddress(row.format == Format::Scratch && address.isRegister()) |
          flat::Destination(instruction.results[0].reg);
 }
 
-uint64_t encodeImage(const Instruction &instruction, const OpcodeInfo &row) {
+uint64_t encodeBuffer(const Instruction &instruction, const OpcodeInfo &row,
+                      const Encoding::BufferAccess &fields) {
+  if (!row.accessesMemory())
+    return 0;
   const Modifiers &modifiers = instruction.modifiers;
-  const auto &[address, stored, resource, sampler] = instruction.sources;
-  return image::Dimension(modifiers.dimension) | image::Unorm(modifiers.unorm) |
-         image::Dmask(modifiers.dmask) | image::Glc(modifiers.glc) | image::Slc(modifiers.slc) |
-         image::Dlc(modifiers.dlc) | image::A16(modifiers.a16) | image::D16(modifiers.d16) |
-         image::Address(address.reg) |
-         image::Data(row.has(flag::Store) ? stored.reg : instruction.results[0].reg) |
-         image::ResourceQuad(resource.reg / 4) | image::SamplerQuad(sampler.reg / 4);
+  const auto &[address, data, resource, scalarOffset] = instruction.sources;
+  const bool glc = row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc;
+  const uint64_t bits = buffer::Offset(modifiers.immediate) | fields.offen(modifiers.offen) |
+                        fields.idxen(modifiers.idxen) | fields.addr64(modifiers.addr64) |
+                        fields.glc(glc) | fields.dlc(modifiers.dlc) | buffer::Address(address.reg) |
+                        buffer::Data(data.isRegister() ? data.reg : instruction.results[0].reg) |
+                        buffer::ResourceQuad(resource.reg / 4) |
+                        buffer::ScalarOffset(sourceField(instruction, 3));
+  if (row.format == Format::Mubuf)
+    return bits | fields.slc(modifiers.slc);
+  return bits | fields.typedSlc(modifiers.slc) | buffer::DataFormat(modifiers.format);
 }
 
-uint64_t encodeOperands(const Instruction &instruction, const OpcodeInfo &row, Format format) {
+uint64_t encodeImage(const Instruction &instruction, const OpcodeInfo &row,
+                     const Encoding::ImageAccess &fields) {
+  const Modifiers &modifiers = instruction.modifiers;
+  const auto &[address, stored, resource, sampler] = instruction.sources;
+  return fields.dimension(modifiers.dimension) | fields.isArray(hasLayers(modifiers.dimension)) |
+         fields.unorm(modifiers.unorm) | image::Dmask(modifiers.dmask) | fields.glc(modifiers.glc) |
+         fields.slc(modifiers.slc) | fields.dlc(modifiers.dlc) | fields.a16(modifiers.a16) |
+         fields.d16(modifiers.d16) | image::Address(address.reg) |
+         image::Data(row.has(flag::Store) ? stored.reg : instruction.results[0].reg) |
+         image::ResourceQuad(resource.reg / 4) | fields.samplerQuad(sampler.reg / 4);
+}
+
+uint64_t encodeInterpolation(const Instruction &instruction) {
+  const Operand &source = instruction.sources[0];
+  return interpolation::Source(source.isRegister() ? source.reg : source.value) |
+         interpolation::Place(instruction.modifiers.immediate) |
+         interpolation::Destination(instruction.results[0].reg);
+}
+
+uint64_t encodeExport(const Instruction &instruction) {
+  const Modifiers &modifiers = instruction.modifiers;
+  uint64_t bits = exports::Channels(modifiers.dmask) | exports::Destination(modifiers.immediate) |
+                  exports::Compressed(modifiers.compressed) | exports::Done(modifiers.done) |
+                  exports::ValidMask(modifiers.validMask);
+  for (unsigned index = 0; index < 4; ++index)
+    bits |= exports::Sources[index](instruction.sources[index].reg);
+  return bits;
+}
+
+uint64_t encodeOperands(const Instruction &instruction, const OpcodeInfo &row, Format format,
+                        Generation generation) {
+  const Encoding &encoding = encodingFor(generation);
   switch (format) {
   case Format::Sop2:
   case Format::Sop1:
@@ -185,27 +246,32 @@ uint64_t encodeOperands(const Instruction &instruction, const OpcodeInfo &row, F
   case Format::Sopp:
     return sop::Immediate(instruction.modifiers.immediate);
   case Format::Smem:
-    return encodeScalarMemory(instruction, row);
+    return encodeScalarMemory(instruction, row, generation);
   case Format::Vop2:
   case Format::Vop1:
   case Format::Vopc:
     return encodeShortVector(instruction, row);
   case Format::Vop3:
-    return encodeLongVector(instruction, row);
+    return encodeLongVector(instruction, row, encoding);
   case Format::Vop3p:
-    return encodePacked(instruction, row);
+    return encodePacked(instruction, row, encoding);
+  case Format::Interpolation:
+    return encodeInterpolation(instruction);
+  case Format::Export:
+    return encodeExport(instruction);
   case Format::Ds:
     return encodeLds(instruction);
   case Format::Global:
   case Format::Scratch:
   case Format::Flat:
-    return encodeFlat(instruction, row);
+    return encodeFlat(instruction, row, encoding.flat);
   case Format::Image:
-    return encodeImage(instruction, row);
+    return encodeImage(instruction, row, encoding.image);
   case Format::Mubuf:
+  case Format::Mtbuf:
     break;
   }
-  return 0;
+  return encodeBuffer(instruction, row, encoding.buffer);
 }
 
 uint32_t encodeDpp(const Instruction &instruction, bool isShort) {
@@ -220,6 +286,51 @@ uint32_t encodeDpp(const Instruction &instruction, bool isShort) {
     bits |= dpp16::Negate[index](instruction.sources[index].negate) |
             dpp16::Absolute[index](instruction.sources[index].absolute);
   return static_cast<uint32_t>(bits);
+}
+
+uint32_t encodeSdwa(const Instruction &instruction, const OpcodeInfo &row) {
+  const Modifiers &modifiers = instruction.modifiers;
+  const Operand &result = instruction.results[0];
+  const Operand &first = instruction.sources[0];
+  uint64_t bits =
+      sdwa::Source(first.isRegister() ? first.reg : constantField(first.value, row.sources[0]));
+  if (row.format != Format::Vopc)
+    bits |= sdwa::ResultPart(static_cast<unsigned>(result.part)) |
+            sdwa::Rest(static_cast<unsigned>(modifiers.fill)) | sdwa::Clamp(modifiers.clamp) |
+            sdwa::Scale(modifiers.outputScale);
+  else if (!isVcc(result))
+    bits |= sdwa::HasMaskResult(1) | sdwa::MaskResult(result.reg);
+  for (unsigned index = 0; index < std::min(row.sourceCount(), 2U); ++index) {
+    const Operand &source = instruction.sources[index];
+    bits |= sdwa::SourcePart[index](static_cast<unsigned>(source.part)) |
+            sdwa::SignExtends[index](source.signExtends) | sdwa::Negate[index](source.negate) |
+            sdwa::Absolute[index](source.absolute) | sdwa::IsScalar[index](!source.isVector());
+  }
+  return static_cast<uint32_t>(bits);
+}
+
+/// The registers have their numbers in `generation`.
+void encodeTranslated(const Instruction &instruction, Generation generation,
+                      llvm::SmallVectorImpl<uint32_t> &words) {
+  const OpcodeInfo &row = info(instruction.opcode);
+  const Encoding &encoding = encodingFor(generation);
+  const Format ownFormat = row.formatOn(generation);
+  const Format format = encodingOf(instruction, generation);
+  const Layout &layout = encoding[format];
+  const unsigned number =
+      row.number(generation) + (format == ownFormat ? 0 : encoding.longFormOffset(ownFormat));
+  const uint64_t bits =
+      layout.pattern | layout.opcode(number) | encodeOperands(instruction, row, format, generation);
+
+  words.push_back(static_cast<uint32_t>(bits));
+  if (layout.words == 2)
+    words.push_back(static_cast<uint32_t>(bits >> 32));
+  if (instruction.modifiers.dpp)
+    words.push_back(encodeDpp(instruction, layout.words == 1));
+  else if (instruction.modifiers.sdwa)
+    words.push_back(encodeSdwa(instruction, row));
+  else if (const std::optional<uint32_t> literal = literalOf(instruction))
+    words.push_back(*literal);
 }
 
 } // namespace
@@ -237,33 +348,30 @@ std::optional<uint32_t> literalOf(const Instruction &instruction) {
   return std::nullopt;
 }
 
-Format encodingOf(const Instruction &instruction) {
+Format encodingOf(const Instruction &instruction, Generation generation) {
   const OpcodeInfo &row = info(instruction.opcode);
-  return !row.hasTwoEncodings() || fitsShortFormat(instruction, row) ? row.format : Format::Vop3;
+  if (row.hasTwoEncodings(generation) && !fitsShortFormat(instruction, row, generation))
+    return Format::Vop3;
+  return row.formatOn(generation);
 }
 
-unsigned encodedSize(const Instruction &instruction) {
-  const bool hasExtraWord = instruction.modifiers.dpp || literalOf(instruction).has_value();
-  return 4 * (layoutOf(encodingOf(instruction)).words + hasExtraWord);
+unsigned encodedSize(const Instruction &instruction, Generation generation) {
+  const bool hasExtraWord =
+      instruction.modifiers.dpp || instruction.modifiers.sdwa || literalOf(instruction).has_value();
+  return 4 * (encodingFor(generation)[encodingOf(instruction, generation)].words + hasExtraWord);
 }
 
 void encode(const Instruction &instruction, const Target &target,
             llvm::SmallVectorImpl<uint32_t> &words) {
-  const OpcodeInfo &row = info(instruction.opcode);
-  const Format format = encodingOf(instruction);
-  const Layout &layout = layoutOf(format);
-  const unsigned number =
-      row.number(target.generation) + (format == row.format ? 0 : longFormOffset(row.format));
-  const uint64_t bits =
-      layout.pattern | layout.opcode(number) | encodeOperands(instruction, row, format);
-
-  words.push_back(static_cast<uint32_t>(bits));
-  if (layout.words == 2)
-    words.push_back(static_cast<uint32_t>(bits >> 32));
-  if (instruction.modifiers.dpp)
-    words.push_back(encodeDpp(instruction, layout.words == 1));
-  else if (const std::optional<uint32_t> literal = literalOf(instruction))
-    words.push_back(*literal);
+  if (target.generation >= Generation::Gfx11)
+    return encodeTranslated(instruction, target.generation, words);
+  Instruction translated = instruction;
+  if (translated.opcode == Opcode::s_waitcnt_vscnt && !translated.sources[0].isRegister())
+    translated.sources[0] = Operand::registers(reg::Null);
+  for (Operand &operand : llvm::concat<Operand>(translated.results, translated.sources))
+    if (operand.isRegister())
+      operand.reg = toField(operand.reg, target.generation);
+  encodeTranslated(translated, target.generation, words);
 }
 
 unsigned encodedPairSize(const Instruction &x, const Instruction &y) {

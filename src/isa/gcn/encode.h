@@ -10,13 +10,13 @@
 namespace lathe::isa::gcn {
 
 /// The opcode's own format, or Vop3 where the short form cannot hold this instruction.
-Format encodingOf(const Instruction &instruction);
+Format encodingOf(const Instruction &instruction, Generation generation);
 
 /// The literal word that follows the instruction, if one does.
 std::optional<uint32_t> literalOf(const Instruction &instruction);
 
 /// In bytes, with the literal, which is the last four of them.
-unsigned encodedSize(const Instruction &instruction);
+unsigned encodedSize(const Instruction &instruction, Generation generation);
 
 /// Appends the instruction's words.
 void encode(const Instruction &instruction, const Target &target,

@@ -41,6 +41,21 @@ template <class B> B floatDotProduct(const LaneInputs<B> &in, semantics::Format 
   return floatFma(Float, widen(in.a, 16), widen(in.b, 16), first);
 }
 
+/// Rounds twice, and knows no subnormals in any mode.
+template <class B> B unfusedMultiplyAdd(const LaneInputs<B> &in) {
+  using enum semantics::Format;
+  const auto flushed = [](const B &value) { return flushSubnormal(Float, value, true); };
+  return flushed(
+      floatAdd(Float, flushed(floatMul(Float, flushed(in.a), flushed(in.b))), flushed(in.c)));
+}
+
+/// The first if it compares so with the second, else the second, even if that is a NaN.
+template <class B> B legacyMinOrMax(const B &a, const B &b, bool isMax) {
+  constexpr unsigned Less = 4;
+  constexpr unsigned GreaterOrEqual = 3;
+  return select(floatCompare(formatOf(a), isMax ? GreaterOrEqual : Less, a, b), a, b);
+}
+
 template <class B, class Visitor> bool visitFloatMeaning(Opcode opcode, Visitor &&visit) {
   using enum Opcode;
   using enum semantics::Format;
@@ -54,11 +69,15 @@ template <class B, class Visitor> bool visitFloatMeaning(Opcode opcode, Visitor 
   case v_fma_f16: case v_fma_f32: case v_fma_f64: case v_fmac_f16: case v_fmac_f32:
   case v_fmaak_f16: case v_fmaak_f32: case v_fmamk_f16: case v_fmamk_f32:
     return LATHE_MEANS(floatFma(format, a, b, c));
+  case v_mad_f32: case v_mac_f32: case v_madak_f32: case v_madmk_f32:
+    return LATHE_MEANS(unfusedMultiplyAdd(in));
   case v_dot2acc_f32_f16: case v_dot2_f32_f16: return LATHE_MEANS(floatDotProduct(in, Half));
   case v_dot2_f32_bf16: return LATHE_MEANS(floatDotProduct(in, BFloat));
 
   case v_min_f16: case v_min_f32: case v_min_f64: return LATHE_MEANS(floatMin(a, b));
   case v_max_f16: case v_max_f32: case v_max_f64: return LATHE_MEANS(floatMax(a, b));
+  case v_min_legacy_f32: return LATHE_MEANS(legacyMinOrMax(a, b, false));
+  case v_max_legacy_f32: return LATHE_MEANS(legacyMinOrMax(a, b, true));
   case v_min3_f16: case v_min3_f32: return LATHE_MEANS(floatMin(floatMin(a, b), c));
   case v_max3_f16: case v_max3_f32: return LATHE_MEANS(floatMax(floatMax(a, b), c));
   case v_minmax_f16: case v_minmax_f32: return LATHE_MEANS(floatMax(floatMin(a, b), c));

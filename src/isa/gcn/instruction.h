@@ -15,6 +15,8 @@ constexpr uint16_t Vcc = 106;
 constexpr uint16_t Null = 124;
 constexpr uint16_t M0 = 125;
 constexpr uint16_t Exec = 126;
+/// gfx8 and gfx9 alone have this pair.
+constexpr uint16_t FlatScratch = 230;
 constexpr uint16_t SharedBase = 235;
 constexpr uint16_t SharedLimit = 236;
 constexpr uint16_t PrivateBase = 237;
@@ -29,11 +31,23 @@ namespace dpp {
 constexpr uint16_t RowShiftLeft = 0x100;
 constexpr uint16_t RowShiftRight = 0x110;
 constexpr uint16_t RowRotateRight = 0x120;
+/// These four, by one lane, and the two broadcasts exist only before gfx10.
+constexpr uint16_t WaveShiftLeft = 0x130;
+constexpr uint16_t WaveRotateLeft = 0x134;
+constexpr uint16_t WaveShiftRight = 0x138;
+constexpr uint16_t WaveRotateRight = 0x13c;
+constexpr uint16_t RowBroadcast15 = 0x142;
+constexpr uint16_t RowBroadcast31 = 0x143;
 constexpr uint16_t RowMirror = 0x140;
 constexpr uint16_t RowHalfMirror = 0x141;
 constexpr uint16_t RowShare = 0x150;
 constexpr uint16_t RowXor = 0x160;
 } // namespace dpp
+
+/// The part of a register that an SDWA instruction reads or writes.
+enum class Part : uint8_t { Byte0, Byte1, Byte2, Byte3, Word0, Word1, Whole };
+/// What it leaves in the rest of its destination.
+enum class Fill : uint8_t { Zeros, Sign, Old };
 
 struct Operand {
   enum class Kind : uint8_t {
@@ -53,6 +67,9 @@ struct Operand {
   bool absolute : 1 = false;
   /// A 16-bit operand in bits 31:16 (`.h`, or op_sel).
   bool highHalf : 1 = false;
+  // Only with Modifiers::sdwa.
+  bool signExtends : 1 = false;
+  Part part : 3 = Part::Whole;
   uint16_t reg = 0;
   /// The bits that the operation sees, zero-extended from the operand's width.
   uint64_t value = 0;
@@ -70,7 +87,7 @@ struct Operand {
 
 /// Fields of the encoding that are not operands.
 struct Modifiers {
-  /// A memory instruction's offset, or the simm16 of SOPP and SOPK.
+  /// A memory instruction's offset in bytes, or the simm16 of SOPP and SOPK.
   int32_t immediate = 0;
   bool clamp : 1 = false;
   bool glc : 1 = false;
@@ -93,7 +110,19 @@ struct Modifiers {
   bool fetchInactive : 1 = false;
   uint8_t rowMask : 4 = 0;
   uint8_t bankMask : 4 = 0;
+  // Buffers: whether the vector address is an offset, an index (or both, index first), or 64 bits.
+  bool offen : 1 = false;
+  bool idxen : 1 = false;
+  bool addr64 : 1 = false;
+  // Exports.
+  bool compressed : 1 = false;
+  bool done : 1 = false;
+  bool validMask : 1 = false;
+  bool sdwa : 1 = false;
   uint16_t dppControl = 0;
+  /// Of a typed buffer access.
+  uint8_t format = 0;
+  Fill fill = Fill::Zeros;
 };
 
 /// Operands are the same in every encoding of an opcode: VCC is named even where it is implied.
@@ -110,6 +139,11 @@ struct Modifiers {
 ///                  sources: vector address or None, data or None, scalar address or None
 ///                  an atomic returns the old value, and so has glc set, if it has a result
 ///   ds             sources: address, data0, data1; two offsets are offset0 | offset1 << 8
+///   buffer         sources: vector address or None, data or None, resource, scalar offset
+///                  an atomic's result is in the registers of its data
+///   v_interp       sources: weight (for mov, a constant), None, and for p2 the destination;
+///                  the immediate is 4 * attribute + channel
+///   exp            four sources, each of which may be None; the immediate is the target
 ///   image          sources: address, data or None, resource, sampler or None
 struct Instruction {
   Opcode opcode{};

@@ -88,7 +88,7 @@ bool visitIntegerMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
   case v_mul_hi_i32_i24: return LATHE_MEANS(extract(multiply24(a, b, true, 64), 32, 32));
   case v_mad_u32_u24: return LATHE_MEANS(multiply24(a, b, false) + c);
   case v_mad_i32_i24: return LATHE_MEANS(multiply24(a, b, true) + c);
-  case v_mad_u16: case v_mad_i16: return LATHE_MEANS(a * b + c);
+  case v_mad_u16: case v_mad_i16: case v_mad_legacy_u16: return LATHE_MEANS(a * b + c);
   case v_mad_u32_u16: return LATHE_MEANS(zext(a, 32) * zext(b, 32) + c);
   case v_mad_i32_i16: return LATHE_MEANS(sext(a, 32) * sext(b, 32) + c);
   case v_mad_u64_u32: return LATHE_MEANS(multiplyAdd64(a, b, c, false));
@@ -125,6 +125,9 @@ bool visitIntegerMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
     return LATHE_MEANS(b >> amountFor(b, a));
   case v_ashrrev_i16: case v_ashrrev_i32: case v_ashrrev_i64:
     return LATHE_MEANS(ashr(b, amountFor(b, a)));
+  case v_lshl_b32: case v_lshl_b64: return LATHE_MEANS(a << amountFor(a, b));
+  case v_lshr_b32: case v_lshr_b64: return LATHE_MEANS(a >> amountFor(a, b));
+  case v_ashr_i32: case v_ashr_i64: return LATHE_MEANS(ashr(a, amountFor(a, b)));
   case v_lshl_or_b32: return LATHE_MEANS(a << amountFor(a, b) | c);
   case v_alignbit_b32: return LATHE_MEANS(truncate(concat(a, b) >> amountFor(a, c), 32));
   case v_alignbyte_b32: return LATHE_MEANS(alignBytes(a, b, c));

@@ -18,6 +18,7 @@ Error checkConstantBus(const Instruction &instruction, const Target &target) {
   llvm::SmallVector<unsigned, 4> scalars;
   for (const Operand &source : instruction.sources)
     if (source.isRegister() && !source.isVector() && source.reg != reg::Null &&
+        !(source.reg == reg::M0 && instruction.opcode == v_writelane_b32) &&
         !llvm::is_contained(scalars, source.reg))
       scalars.push_back(source.reg);
   const bool isWideShift =
@@ -73,7 +74,8 @@ Error checkOperands(const Instruction &instruction, unsigned vectorRegisters) {
     if (Error error = checkRange(operand, vectorRegisters))
       return error;
   for (const Operand &result : instruction.results)
-    if (result.isRegister() && !result.isVector() && result.reg >= ScalarFileEnd)
+    if (result.isRegister() && !result.isVector() && result.reg >= ScalarFileEnd &&
+        result.reg / 2 != reg::FlatScratch / 2)
       return createStringError("illegal instruction: its result is not a register");
 
   const bool selectsLanes = row.isVectorAlu() && row.has(flag::CrossLane);
@@ -96,8 +98,17 @@ Error checkLegality(const Instruction &instruction, const Target &target,
                     unsigned vectorRegisters) {
   if (Error error = checkOperands(instruction, vectorRegisters))
     return error;
+  const auto isNull = [](const Operand &operand) {
+    return operand.isRegister() && operand.reg == reg::Null;
+  };
+  if (target.generation < Generation::Gfx10 &&
+      (llvm::any_of(instruction.results, isNull) || llvm::any_of(instruction.sources, isNull)))
+    return createStringError("illegal instruction: this GPU has no null register");
   if (!info(instruction.opcode).isVectorAlu())
     return Error::success();
+  if (!target.has(Feature::Vop3Literal) && literalOf(instruction) &&
+      encodingOf(instruction, target.generation) >= Format::Vop3)
+    return createStringError("illegal instruction: on this GPU a long encoding takes no literal");
   if (Error error = checkConstantBus(instruction, target))
     return error;
   return checkOverlap(instruction, target);

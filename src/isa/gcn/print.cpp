@@ -1,7 +1,8 @@
-// The assembly syntax of LLVM 22 for gfx11.
+// The assembly syntax of LLVM 22.
 #include "isa/gcn/print.h"
 
 #include "isa/gcn/encode.h"
+#include "isa/gcn/names.h"
 #include "isa/gcn/waits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -28,6 +29,10 @@ const char *specialRegisterName(unsigned first, unsigned words) {
     return words == 2 ? "exec" : "exec_lo";
   case reg::Exec + 1:
     return "exec_hi";
+  case reg::FlatScratch:
+    return words == 2 ? "flat_scratch" : "flat_scratch_lo";
+  case reg::FlatScratch + 1:
+    return "flat_scratch_hi";
   case reg::SharedBase:
     return "src_shared_base";
   case reg::SharedLimit:
@@ -45,12 +50,13 @@ const char *specialRegisterName(unsigned first, unsigned words) {
 
 class Printer {
 public:
-  Printer(llvm::raw_ostream &out, const Instruction &instruction, llvm::StringRef expression)
+  Printer(llvm::raw_ostream &out, const Instruction &instruction, Generation generation,
+          llvm::StringRef expression)
       : out(out), instruction(instruction), modifiers(instruction.modifiers),
-        row(info(instruction.opcode)), expression(expression) {}
+        row(info(instruction.opcode)), generation(generation), expression(expression) {}
 
   void print() {
-    out << row.name;
+    out << mnemonic(instruction.opcode, generation);
     if (row.isVectorAlu())
       printVector();
     else if (row.format == Format::Sopp)
@@ -65,6 +71,12 @@ public:
       printLds();
     else if (row.format == Format::Image)
       printImage();
+    else if (row.format == Format::Interpolation)
+      printInterpolation();
+    else if (row.format == Format::Export)
+      printExport();
+    else if (row.isBufferAccess())
+      printBuffer();
     else if (row.format != Format::Mubuf)
       printFlat();
   }
@@ -154,7 +166,7 @@ private:
   void printAluRegister(const Operand &operand, OperandType type) {
     printRegisters(out, operand.isRegister() ? operand.reg : reg::Null,
                    std::max<unsigned>(operand.words, 1));
-    if (operand.isVector() && isHalfRegister(type))
+    if (operand.isVector() && isHalfRegister(type) && generation >= Generation::Gfx11)
       out << (operand.highHalf ? ".h" : ".l");
   }
 
@@ -164,13 +176,17 @@ private:
     const bool negate = source.negate && !hasNegateList;
     // "-1.0" is another constant.
     const bool spellsNegate = negate && !source.isRegister() && !source.absolute;
-    nextOperand() << (spellsNegate ? "neg(" : negate ? "-" : "") << (source.absolute ? "|" : "");
+    nextOperand() << (spellsNegate ? "neg("
+                      : negate     ? "-"
+                                   : "")
+                  << (source.absolute ? "|" : "") << (source.signExtends ? "sext(" : "");
     if (source.kind >= Operand::Kind::Constant)
       printConstant(source, sourceType(instruction, index),
                     fixedLiteralSource(instruction.opcode) == index);
     else
       printAluRegister(source, row.sources[index]);
-    out << (source.absolute ? "|" : "") << (spellsNegate ? ")" : "");
+    out << (source.signExtends ? ")" : "") << (source.absolute ? "|" : "")
+        << (spellsNegate ? ")" : "");
   }
 
   unsigned namedSources() const {
@@ -188,13 +204,13 @@ private:
   }
 
   void printWait() {
-    const WaitCounts counts = WaitCounts::unpack(modifiers.immediate);
-    const bool waitsForNothing = counts == WaitCounts{};
-    if (counts.vectorMemory != WaitCounts::MaxVectorMemory || waitsForNothing)
+    const WaitCounts counts = WaitCounts::unpack(modifiers.immediate, generation);
+    const WaitCounts none = WaitCounts::greatest(generation);
+    if (counts.vectorMemory != none.vectorMemory || counts == none)
       out << " vmcnt(" << counts.vectorMemory << ')';
-    if (counts.exports != WaitCounts::MaxExports)
+    if (counts.exports != none.exports)
       out << " expcnt(" << counts.exports << ')';
-    if (counts.ldsAndScalar != WaitCounts::MaxLdsAndScalar)
+    if (counts.ldsAndScalar != none.ldsAndScalar)
       out << " lgkmcnt(" << counts.ldsAndScalar << ')';
   }
 
@@ -207,9 +223,10 @@ private:
     else if (row.has(flag::Branch))
       out << ' ' << static_cast<int16_t>(immediate);
     else if (instruction.opcode == Opcode::s_waitcnt &&
-             WaitCounts::unpack(immediate).pack() == immediate)
+             WaitCounts::unpack(immediate, generation).pack(generation) == immediate)
       printWait();
-    else if (instruction.opcode == Opcode::s_sendmsg && immediate == DeallocateVectorRegisters)
+    else if (instruction.opcode == Opcode::s_sendmsg && immediate == DeallocateVectorRegisters &&
+             generation >= Generation::Gfx11)
       out << " sendmsg(MSG_DEALLOC_VGPRS)";
     else if (immediate < 16)
       out << ' ' << immediate;
@@ -250,25 +267,43 @@ private:
     printBits("neg_hi", modifiers.negateHigh, count);
   }
 
-  /// `.h` says it all, unless the high half is that of a scalar register.
+  /// On gfx11 `.h` says it all, unless the high half is that of a scalar register.
   void printHalfSelection() {
-    if (sourceBits([](const Operand &source) { return source.highHalf && !source.isVector(); }) ==
-        0)
+    if (generation >= Generation::Gfx11 && sourceBits([](const Operand &source) {
+                                             return source.highHalf && !source.isVector();
+                                           }) == 0)
       return;
-    const unsigned count = row.sourceCount();
+    const unsigned count = std::min(row.sourceCount(), 3U);
     const unsigned bits = sourceBits([](const Operand &source) { return source.highHalf; });
     printBits("op_sel", bits | instruction.results[0].highHalf << count, count + 1);
+  }
+
+  void printSdwa() {
+    constexpr const char *Parts[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
+                                     "WORD_0", "WORD_1", "DWORD"};
+    constexpr const char *Fills[] = {"PAD", "SEXT", "PRESERVE"};
+    if (row.format != Format::Vopc)
+      out << " dst_sel:" << Parts[static_cast<unsigned>(instruction.results[0].part)]
+          << " dst_unused:UNUSED_" << Fills[static_cast<unsigned>(modifiers.fill)];
+    for (unsigned index = 0; index < std::min(row.sourceCount(), 2U); ++index)
+      out << " src" << index
+          << "_sel:" << Parts[static_cast<unsigned>(instruction.sources[index].part)];
   }
 
   void printDpp() {
     constexpr const char *RowControls[] = {"row_shl", "row_shr",   "row_ror",  "",
                                            "",        "row_share", "row_xmask"};
+    constexpr const char *WaveControls[] = {"wave_shl", "wave_rol", "wave_shr", "wave_ror"};
     const unsigned control = modifiers.dppControl;
     if (control < dpp::RowShiftLeft)
       out << " quad_perm:[" << (control & 3) << ',' << (control >> 2 & 3) << ','
           << (control >> 4 & 3) << ',' << (control >> 6) << ']';
     else if (control == dpp::RowMirror || control == dpp::RowHalfMirror)
       out << (control == dpp::RowMirror ? " row_mirror" : " row_half_mirror");
+    else if (control == dpp::RowBroadcast15 || control == dpp::RowBroadcast31)
+      out << " row_bcast:" << (control == dpp::RowBroadcast15 ? 15 : 31);
+    else if (control >= dpp::WaveShiftLeft && control <= dpp::WaveRotateRight)
+      out << ' ' << WaveControls[(control - dpp::WaveShiftLeft) / 4] << ":1";
     else
       out << ' ' << RowControls[(control - dpp::RowShiftLeft) / 16] << ':' << control % 16;
     out << " row_mask:";
@@ -280,10 +315,12 @@ private:
   }
 
   void printVector() {
-    const bool isShort = encodingOf(instruction) < Format::Vop3;
+    const bool isShort = encodingOf(instruction, generation) < Format::Vop3;
     if (modifiers.dpp)
       out << (isShort ? "_dpp" : "_e64_dpp");
-    else if (row.hasTwoEncodings())
+    else if (modifiers.sdwa)
+      out << "_sdwa";
+    else if (row.hasTwoEncodings(generation))
       out << (isShort ? "_e32" : "_e64");
     printAluOperands();
 
@@ -297,6 +334,8 @@ private:
     out << std::array{"", " mul:2", " mul:4", " div:2"}[modifiers.outputScale];
     if (modifiers.dpp)
       printDpp();
+    if (modifiers.sdwa)
+      printSdwa();
   }
 
   void printCachePolicy(bool glc) {
@@ -315,7 +354,8 @@ private:
       printNumber("offset", modifiers.immediate);
     } else {
       nextOperand();
-      printHex(modifiers.immediate);
+      // gfx6 counts words.
+      printHex(modifiers.immediate / (generation == Generation::Gfx6 ? 4 : 1));
     }
     printCachePolicy(modifiers.glc);
   }
@@ -342,6 +382,38 @@ private:
     printCachePolicy(row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc);
   }
 
+  void printBuffer() {
+    const auto &[address, data, resource, scalarOffset] = instruction.sources;
+    printRegisterOperand(data.isRegister() ? data : instruction.results[0]);
+    printRegisterOperand(address, "off");
+    printRegisterOperand(resource);
+    printAluSource(3);
+    if (row.format == Format::Mtbuf)
+      out << " format:" << unsigned{modifiers.format};
+    printFlag(modifiers.idxen, "idxen");
+    printFlag(modifiers.offen, "offen");
+    printFlag(modifiers.addr64, "addr64");
+    printNumber("offset", modifiers.immediate);
+    printCachePolicy(row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc);
+  }
+
+  void printInterpolation() {
+    const Operand &source = instruction.sources[0];
+    printRegisterOperand(instruction.results[0]);
+    printRegisterOperand(source, std::array{"p10", "p20", "p0"}[source.value % 3]);
+    nextOperand() << "attr" << modifiers.immediate / 4 << '.' << "xyzw"[modifiers.immediate % 4];
+  }
+
+  void printExport() {
+    out << ' ' << exportTargetName(modifiers.immediate);
+    for (unsigned channel = 0; channel < 4; ++channel)
+      printRegisterOperand(instruction.sources[modifiers.compressed ? channel / 2 : channel],
+                           "off");
+    printFlag(modifiers.done, "done");
+    printFlag(modifiers.compressed, "compr");
+    printFlag(modifiers.validMask, "vm");
+  }
+
   void printImage() {
     constexpr const char *Dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
                                           "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
@@ -350,9 +422,11 @@ private:
       printRegisterOperand(instruction.sources[index]);
     out << " dmask:";
     printHex(modifiers.dmask);
-    out << " dim:SQ_RSRC_IMG_" << Dimensions[modifiers.dimension];
+    if (generation >= Generation::Gfx10)
+      out << " dim:SQ_RSRC_IMG_" << Dimensions[modifiers.dimension];
     printFlag(modifiers.unorm, "unorm");
     printCachePolicy(modifiers.glc);
+    printFlag(generation < Generation::Gfx10 && hasLayers(modifiers.dimension), "da");
     printFlag(modifiers.a16, "a16");
     printFlag(modifiers.d16, "d16");
   }
@@ -361,11 +435,24 @@ private:
   const Instruction &instruction;
   const Modifiers &modifiers;
   const OpcodeInfo &row;
+  Generation generation;
   llvm::StringRef expression;
   const char *separator = " ";
 };
 
 } // namespace
+
+std::string exportTargetName(unsigned target) {
+  constexpr std::pair<unsigned, const char *> Singles[] = {{8, "mrtz"}, {9, "null"}, {20, "prim"}};
+  constexpr std::pair<unsigned, const char *> Ranges[] = {{32, "param"}, {12, "pos"}};
+  for (const auto &[number, name] : Singles)
+    if (target == number)
+      return name;
+  for (const auto &[first, name] : Ranges)
+    if (target >= first)
+      return name + std::to_string(target - first);
+  return "mrt" + std::to_string(target);
+}
 
 void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words) {
   if (const char *name = specialRegisterName(first, words)) {
@@ -380,14 +467,14 @@ void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words) {
     out << '[' << first << ':' << first + words - 1 << ']';
 }
 
-void print(llvm::raw_ostream &out, const Instruction &instruction, const Target &,
+void print(llvm::raw_ostream &out, const Instruction &instruction, const Target &target,
            llvm::StringRef expression) {
-  Printer(out, instruction, expression).print();
+  Printer(out, instruction, target.generation, expression).print();
 }
 
 void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y) {
-  Printer(out, x, "").printHalfOfPair();
-  Printer(out << " :: ", y, "").printHalfOfPair();
+  Printer(out, x, Generation::Gfx11, "").printHalfOfPair();
+  Printer(out << " :: ", y, Generation::Gfx11, "").printHalfOfPair();
 }
 
 } // namespace lathe::isa::gcn

@@ -15,6 +15,9 @@ void print(llvm::raw_ostream &out, const Instruction &instruction, const Target 
 /// A VOPD pair.
 void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y);
 
+/// Such as `mrt0` or `param3`.
+std::string exportTargetName(unsigned target);
+
 /// Such as `v7`, `s[4:5]` or `vcc_lo`.
 void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words);
 

@@ -6,6 +6,19 @@ namespace lathe::isa::gcn {
 using enum OperandType;
 using namespace flag;
 
+// The words of opcodes.def.
+constexpr OpcodeNumber no = OpcodeNumber::Absent; // NOLINT(readability-identifier-naming)
+
+static constexpr OpcodeNumber asVop2(OpcodeNumber entry) {
+  entry.isVop2 = true;
+  return entry;
+}
+
+static constexpr OpcodeNumber asVop3(OpcodeNumber entry) {
+  entry.isVop3 = true;
+  return entry;
+}
+
 #define LIST(...) {__VA_ARGS__}
 constexpr OpcodeInfo OpcodeTable[OpcodeCount] = {
 #define OPCODE(name, format, results, sources, flags, ...)                                         \
@@ -19,6 +32,20 @@ std::optional<Opcode> findOpcode(llvm::StringRef name) {
     if (name == OpcodeTable[index].name)
       return static_cast<Opcode>(index);
   return std::nullopt;
+}
+
+bool hasDppControl(Generation generation, unsigned control) {
+  using namespace dpp;
+  const bool staysInRows = generation >= Generation::Gfx10;
+  if (generation < Generation::Gfx8)
+    return false;
+  if (control < WaveShiftLeft)
+    return control < RowShiftLeft || control % 16 != 0;
+  if (control >= RowShare)
+    return staysInRows && control < RowXor + 16U;
+  if (control == RowMirror || control == RowHalfMirror)
+    return true;
+  return !staysInRows && (control < RowMirror ? control % 4 == 0 : control <= RowBroadcast31);
 }
 
 /// The low bits of a comparison's number say whether it holds for less (1), equal (2), greater (4).

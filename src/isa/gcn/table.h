@@ -28,11 +28,14 @@ enum class Format : uint8_t {
   Vopc,
   Vop3,
   Vop3p,
+  Interpolation,
+  Export,
   Ds,
   Global,
   Scratch,
   Flat,
   Mubuf,
+  Mtbuf,
   Image,
 };
 
@@ -56,7 +59,7 @@ enum class OperandType : uint8_t {
   B128,
   B256,
   B512,
-  /// An image's address or data: as many registers as the operand says.
+  /// An image's address or data, or a buffer's address: as many registers as the operand says.
   Tuple,
 };
 
@@ -129,8 +132,21 @@ enum : uint32_t {
   /// Has two offsets, counted in elements or (Stride64) in 64 elements.
   TwoAddresses = 1 << 24,
   Stride64 = 1 << 25,
+  /// Converts between registers and the elements of a buffer format.
+  Converts = 1 << 26,
 };
 } // namespace flag
+
+/// An opcode's number in one generation.
+struct OpcodeNumber {
+  static constexpr uint16_t Absent = 0xfff;
+
+  uint16_t number : 12;
+  bool isVop2 : 1 = false;
+  bool isVop3 : 1 = false;
+
+  constexpr OpcodeNumber(unsigned number) : number(number) {} // NOLINT(*-explicit-*)
+};
 
 struct OpcodeInfo {
   const char *name;
@@ -139,12 +155,19 @@ struct OpcodeInfo {
   std::array<OperandType, 2> results;
   std::array<OperandType, 4> sources;
   uint32_t flags;
-  std::array<uint16_t, GenerationCount> numbers;
+  std::array<OpcodeNumber, GenerationCount> numbers;
 
   /// Whether it has any of `wanted`.
   constexpr bool has(uint32_t wanted) const { return (flags & wanted) != 0; }
   constexpr unsigned number(Generation generation) const {
-    return numbers[static_cast<unsigned>(generation)];
+    return numbers[static_cast<unsigned>(generation)].number;
+  }
+  constexpr bool existsOn(Generation generation) const {
+    return number(generation) != OpcodeNumber::Absent;
+  }
+  constexpr Format formatOn(Generation generation) const {
+    const OpcodeNumber entry = numbers[static_cast<unsigned>(generation)];
+    return entry.isVop2 ? Format::Vop2 : entry.isVop3 ? Format::Vop3 : format;
   }
   constexpr unsigned resultCount() const { return countOperands(results); }
   constexpr unsigned sourceCount() const { return countOperands(sources); }
@@ -152,8 +175,14 @@ struct OpcodeInfo {
   constexpr bool isScalarAlu() const { return format <= Format::Sopk; }
   constexpr bool isVectorAlu() const { return format >= Format::Vop2 && format <= Format::Vop3p; }
   constexpr bool isVectorMemory() const { return format >= Format::Global; }
-  constexpr bool hasTwoEncodings() const {
-    return format >= Format::Vop2 && format <= Format::Vopc && !has(flag::ShortOnly);
+  constexpr bool isBufferAccess() const {
+    return (format == Format::Mubuf || format == Format::Mtbuf) && accessesMemory();
+  }
+  constexpr bool hasShortForm(Generation generation) const {
+    return formatOn(generation) >= Format::Vop2 && formatOn(generation) <= Format::Vopc;
+  }
+  constexpr bool hasTwoEncodings(Generation generation) const {
+    return hasShortForm(generation) && !has(flag::ShortOnly | flag::CrossLane);
   }
   constexpr bool accessesMemory() const { return has(flag::Load | flag::Store | flag::Atomic); }
   /// Whether a source can be negated or have its absolute value taken.
@@ -177,6 +206,13 @@ inline const OpcodeInfo &info(Opcode opcode) {
   return OpcodeTable[static_cast<unsigned>(opcode)];
 }
 
+inline bool hasOpcode(const Target &target, Opcode opcode) {
+  return info(opcode).existsOn(target.generation);
+}
+
+/// Whether `control` is a value of Modifiers::dppControl in this generation.
+bool hasDppControl(Generation generation, unsigned control);
+
 /// The type of a source in this very instruction.
 inline OperandType sourceType(const Instruction &instruction, unsigned source) {
   const OpcodeInfo &row = info(instruction.opcode);
@@ -188,13 +224,20 @@ inline OperandType sourceType(const Instruction &instruction, unsigned source) {
 /// The source that is the literal, whatever its value, if there is one.
 constexpr std::optional<unsigned> fixedLiteralSource(Opcode opcode) {
   using enum Opcode;
-  if (opcode == v_fmamk_f32 || opcode == v_fmamk_f16)
+  if (opcode == v_fmamk_f32 || opcode == v_fmamk_f16 || opcode == v_madmk_f32)
     return 1;
-  if (opcode == v_fmaak_f32 || opcode == v_fmaak_f16)
+  if (opcode == v_fmaak_f32 || opcode == v_fmaak_f16 || opcode == v_madak_f32)
     return 2;
   if (opcode == s_setreg_imm32_b32)
     return 0;
   return std::nullopt;
+}
+
+/// Before gfx10, this is all that an image instruction says of Modifiers::dimension.
+constexpr bool hasLayers(unsigned dimension) {
+  constexpr unsigned Cube = 3;
+  constexpr unsigned Multisampled = 6;
+  return dimension >= Cube && dimension != Multisampled;
 }
 
 constexpr bool isPermuteLanes(Opcode opcode) {

@@ -1,12 +1,14 @@
 // The immediates of the instructions that wait (RDNA3 ISA 5.6, "Data Dependency Resolution").
 #pragma once
 
-#include <cstdint>
+#include "isa/target.h"
+
+#include <algorithm>
 
 namespace lathe::isa::gcn {
 
-/// s_waitcnt: how many operations of each kind may still be outstanding after it. Vector stores
-/// have their own instruction, s_waitcnt_vscnt, whose immediate is the count itself.
+/// s_waitcnt: how many operations of each kind may still be outstanding after it. From gfx10,
+/// vector stores have their own instruction, s_waitcnt_vscnt, whose immediate is the count itself.
 struct WaitCounts {
   static constexpr unsigned MaxVectorMemory = 63;
   static constexpr unsigned MaxExports = 7;
@@ -18,13 +20,29 @@ struct WaitCounts {
   unsigned exports = MaxExports;
   unsigned ldsAndScalar = MaxLdsAndScalar;
 
-  constexpr uint16_t pack() const {
-    return static_cast<uint16_t>(vectorMemory << 10 | ldsAndScalar << 4 | exports);
+  /// Before gfx11 some fields are narrower, and a greater count becomes the greatest that fits.
+  constexpr uint16_t pack(Generation generation) const {
+    if (generation >= Generation::Gfx11)
+      return static_cast<uint16_t>(vectorMemory << 10 | ldsAndScalar << 4 | exports);
+    const WaitCounts limits = greatest(generation);
+    const unsigned memory = std::min(vectorMemory, limits.vectorMemory);
+    return static_cast<uint16_t>(memory / 16 << 14 |
+                                 std::min(ldsAndScalar, limits.ldsAndScalar) << 8 | exports << 4 |
+                                 memory % 16);
   }
-  static constexpr WaitCounts unpack(unsigned immediate) {
-    return {.vectorMemory = immediate >> 10 & MaxVectorMemory,
-            .exports = immediate & MaxExports,
-            .ldsAndScalar = immediate >> 4 & MaxLdsAndScalar};
+  static constexpr WaitCounts unpack(unsigned immediate, Generation generation) {
+    if (generation >= Generation::Gfx11)
+      return {.vectorMemory = immediate >> 10 & MaxVectorMemory,
+              .exports = immediate & MaxExports,
+              .ldsAndScalar = immediate >> 4 & MaxLdsAndScalar};
+    const WaitCounts limits = greatest(generation);
+    return {.vectorMemory = (immediate >> 14 << 4 | immediate % 16) & limits.vectorMemory,
+            .exports = immediate >> 4 & MaxExports,
+            .ldsAndScalar = immediate >> 8 & limits.ldsAndScalar};
+  }
+  static constexpr WaitCounts greatest(Generation generation) {
+    return {.vectorMemory = generation >= Generation::Gfx9 ? MaxVectorMemory : 15,
+            .ldsAndScalar = generation >= Generation::Gfx10 ? MaxLdsAndScalar : 15};
   }
   bool operator==(const WaitCounts &) const = default;
 };

@@ -197,15 +197,35 @@ private:
     return leaves;
   }
 
+  /// A test that the GPU has the instructions of `result`, or nothing if every GPU has them.
+  std::string availability(const Result &result) const {
+    std::set<std::string> opcodes;
+    for (const NodeId id : rule.reachableFrom(result.value))
+      if (const Node &node = rule.nodes[id];
+          node.kind == Kind::Instruction && !instructionNamed(node.name)->isOnEveryGpu)
+        opcodes.insert(formatv("Opcode::{0}", node.name));
+    return opcodes.empty() ? "" : "m.hasInstructions(" + llvm::join(opcodes, ", ") + ")";
+  }
+
+  /// Where the GPU lacks the scalar form, the vector form takes its place.
   void writeChoiceOfUnit() {
+    const Result &first = rule.results.front();
     const Result &last = rule.results.back();
+    const bool hasBoth = rule.results.size() == 2;
+    const std::string hasFirst = availability(first);
     out << "  Selector &s = m.selector;\n";
+    if (!hasBoth && !hasFirst.empty())
+      require(hasFirst);
     if (last.unit == Result::Unit::Any)
       return;
-    out << formatv("  const bool isScalar = s.canUseScalar({0}, {{{1}});\n", value(rule.pattern),
+    const std::string hasScalar = hasBoth ? availability(last) : "";
+    out << formatv("  const bool isScalar = {0}s.canUseScalar({1}, {{{2}});\n",
+                   hasScalar.empty() ? "" : hasScalar + " && ", value(rule.pattern),
                    llvm::join(llvm::map_range(leavesOf(last), value), ", "));
-    if (rule.results.size() == 1)
+    if (!hasBoth)
       require(last.unit == Result::Unit::Scalar ? "isScalar" : "!isScalar");
+    else if (!hasFirst.empty())
+      require("isScalar || " + hasFirst);
   }
 
   std::string input(NodeId id) const {

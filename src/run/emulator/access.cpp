@@ -1,6 +1,7 @@
 // Loads, stores and atomics on global, LDS, scratch and flat memory (RDNA3 ISA, chapters 8, 11,
 // 12). Each lane's address is first made flat, so that one path checks and moves the bytes.
 #include "run/emulator/atomics.h"
+#include "run/emulator/buffers.h"
 #include "run/emulator/cross_lane.h"
 #include "run/emulator/wave.h"
 
@@ -24,13 +25,17 @@ public:
   MemoryAccess(const Operation &operation, Wave &wave)
       : operation(operation), instruction(operation.instruction), row(*operation.row), wave(wave),
         group(wave.group), registers(wave.registers), offset(instruction.modifiers.immediate),
-        vectorQueue(operation.writes.empty() ? Queue::VectorStores : Queue::VectorLoads) {}
+        vectorQueue(operation.writes.empty() && registers.generation >= isa::Generation::Gfx10
+                        ? Queue::VectorStores
+                        : Queue::VectorLoads) {}
 
   Error runScalarLoad(uint64_t finishTime) {
     const int64_t total =
         (offset & ~3) + static_cast<int64_t>(registers.readScalar(instruction.sources[1]) & ~3U);
     if (total < 0)
       return createStringError("illegal instruction: its offsets add up to a negative number");
+    if (instruction.sources[0].words == 4)
+      return runScalarBufferLoad(total, finishTime);
     const uint64_t address = (registers.readScalar(instruction.sources[0]) & ~uint64_t{3}) + total;
     const Operand &result = instruction.results[0];
     const unsigned bytes = 4 * result.words;
@@ -47,7 +52,12 @@ public:
   }
 
   Error runVector(uint64_t finishTime) {
-    if (row.format != Format::Ds)
+    if (row.has(flag::Converts) && !movesWholeWords(instruction, registers.generation))
+      return createStringError(
+          "of the buffer formats, only typed accesses of 32-bit channels are emulated");
+    if (row.isBufferAccess())
+      buffer.emplace(instruction.sources[2], wave);
+    else if (row.format != Format::Ds)
       scalarPart = registers.readScalar(instruction.sources[2]);
     if (row.has(flag::Atomic))
       update = findAtomicUpdate(row.name);
@@ -58,6 +68,9 @@ public:
         if (Error error = runLane(lane))
           return createStringError("lane " + llvm::Twine(lane) + ": " + toString(std::move(error)));
 
+    if (buffer && instruction.sources[1].isRegister() &&
+        registers.generation == isa::Generation::Gfx6)
+      wave.waits.issue(Queue::Exports, operation, 0, false);
     const bool isFlat = row.format == Format::Flat;
     if (row.format != Format::Ds)
       wave.waits.issue(vectorQueue, operation, finishTime, !isFlat || reachedMemory);
@@ -67,6 +80,19 @@ public:
   }
 
 private:
+  Error runScalarBufferLoad(uint64_t start, uint64_t finishTime) {
+    const BufferResource resource(instruction.sources[0], wave);
+    const Operand &result = instruction.results[0];
+    for (unsigned word = 0; word < result.words && result.reg != reg::Null; ++word) {
+      uint32_t &target = registers.scalar(result.reg + word) = 0;
+      if (const std::optional<uint64_t> address = resource.locateWord(start + 4 * word))
+        if (Error error = load(*address, 4, 0, &target))
+          return error;
+    }
+    wave.waits.issue(Queue::ScalarLoads, operation, finishTime);
+    return Error::success();
+  }
+
   uint64_t laneValue(const Operand &operand, unsigned lane, unsigned firstWord,
                      unsigned words) const {
     if (!operand.isRegister())
@@ -108,6 +134,8 @@ private:
         continue;
       if (row.format == Format::Global)
         return createStringError("out of bounds: a global instruction cannot reach LDS or scratch");
+      if (aperture == PrivateAperture && !hasFlatScratch(wave))
+        return createStringError("the flat scratch registers are not set up");
       if (!isInAperture(vectorPart, aperture))
         return createStringError(
             "hazard: only the offset brings the flat address into its aperture");
@@ -123,7 +151,9 @@ private:
     const uint64_t scratchBytes = group.descriptor.scratchBytes;
     if (row.format != Format::Smem && isInAperture(address, PrivateAperture))
       return start + bytes <= scratchBytes ? &wave.scratch[lane * scratchBytes + start] : nullptr;
-    return group.memory.find(address, bytes, access);
+    return group.memory.find(group.graphics != nullptr ? group.graphics->inputs.resolve(address)
+                                                       : address,
+                             bytes, access);
   }
 
   Error fault(uint64_t address, unsigned bytes, Access access) const {
@@ -174,6 +204,25 @@ private:
       group.stores.record(address, bytes, wave.index, operation, queue,
                           wave.waits.issued(queue) + 1);
     }
+    return Error::success();
+  }
+
+  /// What only the GPUs before gfx9 demand of an address.
+  Error checkOlderLimits(uint64_t address, unsigned bytes, unsigned lane) const {
+    const isa::Target &target = group.target;
+    const bool isLds = isInAperture(address, SharedAperture);
+    const unsigned alignment =
+        row.format == Format::Ds ? llvm::bit_ceil(bytes) : std::min(bytes, 4U);
+    if (!target.has(isLds ? isa::Feature::UnalignedLds : isa::Feature::UnalignedAccess) &&
+        address % alignment != 0)
+      return createStringError("hazard: this GPU needs the access aligned");
+    if (row.format != Format::Ds)
+      return Error::success();
+    if (registers.scalar(reg::M0) != UINT32_MAX)
+      return createStringError("hazard: M0 limits LDS addresses, and is not set to -1");
+    if (target.generation == isa::Generation::Gfx6 &&
+        static_cast<int32_t>(registers.row(instruction.sources[0])[lane]) < 0)
+      return createStringError("hazard: gfx6 checks the bounds of LDS before it adds the offset");
     return Error::success();
   }
 
@@ -234,28 +283,66 @@ private:
     uint64_t old = 0;
     if (Error error = load(address, bytes, lane, &old))
       return error;
-    const uint64_t comparand = row.format == Format::Ds
-                                   ? laneValue(instruction.sources[2], lane, 0, words)
-                                   : laneValue(data, lane, data.words - words, words);
-    const Word updated = update({old, 8 * bytes}, {laneValue(data, lane, 0, words), 8 * bytes},
-                                {comparand, 8 * bytes});
+    uint64_t comparand = row.format == Format::Ds
+                             ? laneValue(instruction.sources[2], lane, 0, words)
+                             : laneValue(data, lane, data.words - words, words);
+    uint64_t value = laneValue(data, lane, 0, words);
+    if (row.format == Format::Ds && instruction.sources[2].isRegister() &&
+        registers.generation < isa::Generation::Gfx11)
+      std::swap(value, comparand);
+    const Word updated = update({old, 8 * bytes}, {value, 8 * bytes}, {comparand, 8 * bytes});
     for (unsigned word = 0; word < instruction.results[0].words; ++word)
       registers.row(instruction.results[0], word)[lane] = old >> 32 * word;
     return store(address, bytes, lane, &updated.bits);
   }
 
-  /// `part` is 1 for the second address of an LDS instruction that has two.
+  /// `part` is 1 for the second address of an LDS instruction that has two, and counts the words of
+  /// a buffer access.
   Error runPart(uint64_t address, unsigned bytes, unsigned lane, unsigned part) {
+    if (registers.generation < isa::Generation::Gfx9)
+      if (Error error = checkOlderLimits(address, bytes, lane))
+        return error;
     if (Error error = checkOrder(address, bytes))
       return error;
     if (row.has(flag::Atomic))
       return updateLane(address, bytes, lane);
-    return row.has(flag::Load) ? loadLane(address, bytes, lane, part * bytes / 4)
-                               : storeLane(address, bytes, lane, instruction.sources[1 + part]);
+    if (row.has(flag::Load))
+      return loadLane(address, bytes, lane, part * bytes / 4);
+    return storeLane(address, bytes, lane,
+                     buffer ? Operand::registers(instruction.sources[1].reg + part)
+                            : instruction.sources[1 + part]);
+  }
+
+  /// What is out of a buffer's range reads as zero, and is not written. That goes word by word.
+  Error runBufferLane(unsigned bytes, unsigned lane) {
+    const unsigned step = row.has(flag::Atomic) ? bytes : std::min(bytes, 4U);
+    // A load may overwrite its own address.
+    llvm::SmallVector<std::optional<uint64_t>, 4> addresses;
+    for (unsigned done = 0; done < bytes; done += step)
+      if (Error error =
+              buffer->locate(instruction, lane, done, step).moveInto(addresses.emplace_back()))
+        return error;
+    for (const auto [word, address] : llvm::enumerate(addresses))
+      if (!address)
+        clearResult(lane, word, step);
+      else if (Error error = runPart(*address, step, lane, word))
+        return error;
+    return Error::success();
+  }
+
+  void clearResult(unsigned lane, unsigned firstWord, unsigned bytes) {
+    if (!instruction.results[0].isRegister())
+      return;
+    if (bytes < 4)
+      placeNarrow(0, bytes, lane);
+    for (unsigned word = 0; word < bytes / 4; ++word)
+      registers.row(instruction.results[0], firstWord + word)[lane] = 0;
   }
 
   Error runLane(unsigned lane) {
     const unsigned bytes = bitsOf(row.resultCount() > 0 ? row.results[0] : row.sources[1]) / 8;
+    if (buffer)
+      return runBufferLane(bytes, lane);
     if (!row.has(flag::TwoAddresses)) {
       llvm::Expected<uint64_t> address = flatAddress(lane);
       return address ? runPart(*address, bytes, lane, 0) : address.takeError();
@@ -280,6 +367,7 @@ private:
   int64_t offset;
   Queue vectorQueue;
   uint64_t scalarPart = 0;
+  std::optional<BufferResource> buffer;
   AtomicUpdate update = nullptr;
   bool reachedLds = false;
   bool reachedMemory = false;

@@ -12,6 +12,8 @@ using llvm::createStringError;
 using llvm::Error;
 
 constexpr unsigned ModeRegister = 1;
+/// The first of gfx10's two.
+constexpr unsigned FlatScratchRegister = 20;
 /// What the compilers use for llvm.debugtrap, which does nothing without a debugger.
 constexpr int DebugTrap = 3;
 
@@ -22,7 +24,7 @@ bool isTaken(Opcode opcode, Registers &registers) {
     return registers.scc() == (opcode == s_cbranch_scc1);
   case s_cbranch_vccz:
   case s_cbranch_vccnz:
-    return (registers.scalar(reg::Vcc) == 0) == (opcode == s_cbranch_vccz);
+    return (registers.mask(reg::Vcc) == 0) == (opcode == s_cbranch_vccz);
   case s_cbranch_execz:
   case s_cbranch_execnz:
     return (registers.exec() == 0) == (opcode == s_cbranch_execz);
@@ -49,6 +51,7 @@ void waitFor(Wave &wave, Queue queue, unsigned allowed) {
 
 void waitForCounts(Wave &wave, isa::gcn::WaitCounts counts) {
   waitFor(wave, Queue::VectorLoads, counts.vectorMemory);
+  waitFor(wave, Queue::Exports, counts.exports);
   waitFor(wave, Queue::Lds, counts.ldsAndScalar);
   waitFor(wave, Queue::ScalarLoads, counts.ldsAndScalar);
 }
@@ -62,6 +65,11 @@ Error accessHardwareRegister(const Instruction &instruction, Wave &wave) {
   const unsigned field = instruction.modifiers.immediate;
   const unsigned offset = field >> 6 & 31;
   const unsigned width = (field >> 11 & 31) + 1;
+  if ((field & 62) == FlatScratchRegister && instruction.opcode != s_getreg_b32 && width == 32) {
+    wave.registers.scalar(reg::FlatScratch + field % 2) =
+        wave.registers.readScalar(instruction.sources[0]);
+    return Error::success();
+  }
   if ((field & 63) != ModeRegister)
     return createStringError("of the hardware registers, only MODE is emulated");
   if (instruction.opcode == s_getreg_b32)
@@ -99,7 +107,7 @@ Error runControl(const Operation &operation, Wave &wave) {
   }
   switch (instruction.opcode) {
   case s_waitcnt:
-    waitForCounts(wave, isa::gcn::WaitCounts::unpack(immediate));
+    waitForCounts(wave, isa::gcn::WaitCounts::unpack(immediate, wave.group.target.generation));
     break;
   case s_waitcnt_vscnt:
     waitFor(wave, Queue::VectorStores,

@@ -31,6 +31,28 @@ unsigned dppSource(unsigned control, unsigned lane) {
   }
 }
 
+/// The lane that DPP names, or a number past the wave.
+unsigned dppSourceInWave(unsigned control, unsigned lane) {
+  const unsigned rowStart = lane - lane % RowLanes;
+  switch (control) {
+  case dpp::WaveShiftLeft:
+    return lane + 1;
+  case dpp::WaveShiftRight:
+    return lane - 1;
+  case dpp::WaveRotateLeft:
+    return (lane + 1) % MaxWaveSize;
+  case dpp::WaveRotateRight:
+    return (lane - 1) % MaxWaveSize;
+  case dpp::RowBroadcast15:
+    return rowStart - 1;
+  case dpp::RowBroadcast31:
+    return lane >= 32 ? 31 : MaxWaveSize;
+  default:
+    const unsigned source = dppSource(control, lane % RowLanes);
+    return source < RowLanes ? rowStart + source : MaxWaveSize;
+  }
+}
+
 /// `sourceOf` gives the lane that each reads, or a number past the wave for none.
 template <class SourceOf>
 LaneMask gather(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &values,
@@ -39,7 +61,8 @@ LaneMask gather(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &v
   LaneMask written = active;
   for (const unsigned lane : LanesOf{active}) {
     const unsigned source = sourceOf(lane);
-    const bool isValid = source < WaveSize && (modifiers.fetchInactive || hasLane(active, source));
+    const bool isValid =
+        source < MaxWaveSize && (modifiers.fetchInactive || hasLane(active, source));
     values[lane] = isValid ? old[source] : 0;
     if (!isValid && !modifiers.boundControl)
       written &= ~(LaneMask{1} << lane);
@@ -55,7 +78,7 @@ void permuteRows(const Instruction &instruction, Registers &registers) {
   registers.read(instruction.sources[0], OperandType::I32, values);
   const LaneMask written =
       gather(instruction.modifiers, registers.exec(), values, [&](unsigned lane) {
-        return ((lane & RowLanes) ^ otherRow) | (selectors >> 4 * (lane % RowLanes) & 15);
+        return ((lane - lane % RowLanes) ^ otherRow) | (selectors >> 4 * (lane % RowLanes) & 15);
       });
   registers.write(instruction.results[0], OperandType::I32, values, written);
 }
@@ -64,9 +87,10 @@ void countBitsBelow(const Instruction &instruction, Registers &registers) {
   Column masks, sums;
   registers.read(instruction.sources[0], OperandType::I32, masks);
   registers.read(instruction.sources[1], OperandType::I32, sums);
-  if (instruction.opcode == v_mbcnt_lo_u32_b32)
-    for (unsigned lane = 0; lane < WaveSize; ++lane)
-      sums[lane] += llvm::popcount(masks[lane] & llvm::maskTrailingOnes<uint64_t>(lane));
+  const unsigned firstLane = instruction.opcode == v_mbcnt_lo_u32_b32 ? 0 : 32;
+  for (unsigned lane = firstLane; lane < registers.waveSize; ++lane)
+    sums[lane] += llvm::popcount(llvm::Lo_32(masks[lane]) &
+                                 llvm::maskTrailingOnes<uint64_t>(lane - firstLane));
   registers.write(instruction.results[0], OperandType::I32, sums, registers.exec());
 }
 
@@ -94,10 +118,10 @@ unsigned swizzleSource(unsigned pattern, unsigned lane) {
 
 } // namespace
 
-LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &values) {
-  LaneMask written = gather(modifiers, active, values, [&](unsigned lane) {
-    const unsigned source = dppSource(modifiers.dppControl, lane % RowLanes);
-    return source < RowLanes ? (lane & RowLanes) | source : WaveSize;
+LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, const Registers &registers,
+                  Column &values) {
+  LaneMask written = gather(modifiers, registers.exec(), values, [&](unsigned lane) {
+    return dppSourceInWave(modifiers.dppControl, lane);
   });
   for (const unsigned lane : LanesOf{written})
     if (!hasLane(modifiers.rowMask, lane / RowLanes) || !hasLane(modifiers.bankMask, lane / 4 % 4))
@@ -108,13 +132,15 @@ LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, LaneMask active, Column 
 bool runVectorMove(const Instruction &instruction, Registers &registers) {
   const Operand &result = instruction.results[0];
   const Operand &source = instruction.sources[0];
-  const auto namedLane = [&] { return registers.readScalar(instruction.sources[1]) % WaveSize; };
+  const auto namedLane = [&] {
+    return registers.readScalar(instruction.sources[1]) % registers.waveSize;
+  };
   switch (instruction.opcode) {
   case v_nop:
     return true;
   case v_readfirstlane_b32:
     registers.writeScalar(result,
-                          registers.row(source)[llvm::countr_zero(registers.exec()) % WaveSize]);
+                          registers.row(source)[llvm::countr_zero(registers.exec()) % MaxWaveSize]);
     return true;
   case v_readlane_b32:
     registers.writeScalar(result, registers.row(source)[namedLane()]);
@@ -147,10 +173,13 @@ void runLdsPermutation(const Instruction &instruction, Registers &registers) {
   const bool isSwizzle = instruction.opcode == ds_swizzle_b32;
   const Row &addresses = registers.row(instruction.sources[0]);
   const Row &data = registers.row(instruction.sources[isSwizzle ? 0 : 1]);
+  // Only the permutations of gfx8 and gfx9 reach across both halves of a wave64.
+  const unsigned span = isSwizzle || registers.generation >= isa::Generation::Gfx10 ? 32 : 64;
   Column results{};
   for (const unsigned lane : LanesOf{active}) {
     const unsigned other =
-        (isSwizzle ? swizzleSource(offset, lane) : (addresses[lane] + offset) / 4) % WaveSize;
+        lane - lane % span +
+        (isSwizzle ? swizzleSource(offset, lane % span) : (addresses[lane] + offset) / 4) % span;
     if (instruction.opcode == ds_permute_b32)
       results[other] = data[lane];
     else if (hasLane(active, other))

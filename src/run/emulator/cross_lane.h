@@ -6,7 +6,7 @@
 namespace lathe::run::emulator {
 
 /// Gives each lane the value of the lane that DPP names. Returns the lanes that write a result.
-LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, LaneMask active, Column &values);
+LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, const Registers &registers, Column &values);
 
 /// Runs a vector instruction that has no meaning for a lane by itself. Returns false for any other.
 bool runVectorMove(const Instruction &instruction, Registers &registers);

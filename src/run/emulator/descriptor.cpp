@@ -14,18 +14,22 @@ using llvm::createStringError;
 /// What a kernel with recursion or indirect calls gets beyond its fixed size, as in ROCm.
 constexpr uint32_t DynamicStackBytes = 16384;
 constexpr uint32_t MaxScratchBytes = 1 << 18;
-constexpr unsigned VectorRegisterBlock = 8;
+
 constexpr uint64_t EntryAlignment = 256;
 
 unsigned fieldOf(uint32_t word, int32_t mask) {
   return (word & mask) >> llvm::countr_zero(static_cast<uint32_t>(mask));
 }
 
-llvm::Error checkDescriptor(const kernel_descriptor_t &raw, const KernelLayout &layout) {
-  if ((raw.kernel_code_properties & KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) == 0)
-    return createStringError("wave64 is not emulated");
-  if ((raw.kernel_code_properties & (KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER |
-                                     KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT)) != 0 ||
+llvm::Error checkDescriptor(const kernel_descriptor_t &raw, const KernelLayout &layout,
+                            const isa::Target &target) {
+  if (((raw.kernel_code_properties & KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) != 0) !=
+      (target.waveSize == 32))
+    return createStringError("its wave size is not that of the other kernels, or not the GPU's");
+  constexpr uint16_t ScratchRegisters = KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER |
+                                        KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT;
+  if (((raw.kernel_code_properties & ScratchRegisters) != 0 &&
+       target.has(isa::Feature::ScratchInstructions)) ||
       raw.kernarg_preload != 0)
     return createStringError("its descriptor asks for registers that this GPU does not set");
   if (raw.group_segment_fixed_size != layout.ldsBytes ||
@@ -37,12 +41,23 @@ llvm::Error checkDescriptor(const kernel_descriptor_t &raw, const KernelLayout &
 }
 
 std::vector<std::optional<uint32_t>> enabledUserRegisters(const kernel_descriptor_t &raw,
+                                                          const isa::Target &target,
                                                           const Dispatch &dispatch) {
+  // A swizzled buffer that adds the lane's number to the index.
+  const uint32_t scratchSettings = 1 << 23 | (target.waveSize == 64 ? 3 : 2) << 21;
+  // gfx8 gets an offset, here 0, and the size for a work-item.
+  const uint64_t flatScratch = target.generation == isa::Generation::Gfx8
+                                   ? llvm::Make_64(raw.private_segment_fixed_size, 0)
+                                   : ScratchBase;
   const std::pair<int32_t, uint64_t> pairs[] = {
+      {KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, ScratchBase | uint64_t{1} << 63},
+      {KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER,
+       llvm::Make_64(scratchSettings, UINT32_MAX)},
       {KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, dispatch.packetAddress},
       {KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, dispatch.queueAddress},
       {KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, dispatch.kernargAddress},
       {KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID, 0},
+      {KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT, flatScratch},
   };
   std::vector<std::optional<uint32_t>> registers;
   for (const auto &[property, value] : pairs)
@@ -55,14 +70,14 @@ std::vector<std::optional<uint32_t>> enabledUserRegisters(const kernel_descripto
 
 } // namespace
 
-llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const Dispatch &dispatch,
-                                          Memory &memory) {
+llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const isa::Target &target,
+                                          const Dispatch &dispatch, Memory &memory) {
   kernel_descriptor_t raw;
   const uint8_t *bytes = memory.find(kernel.descriptorAddress, sizeof(raw), Access::Read);
   if (bytes == nullptr || kernel.descriptorAddress % sizeof(raw) != 0)
     return createStringError("its descriptor is misplaced");
   std::memcpy(&raw, bytes, sizeof(raw));
-  if (llvm::Error error = checkDescriptor(raw, kernel.layout))
+  if (llvm::Error error = checkDescriptor(raw, kernel.layout, target))
     return error;
 
   const uint32_t first = raw.compute_pgm_rsrc1;
@@ -70,14 +85,16 @@ llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const Disp
   const unsigned blocks = fieldOf(first, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1;
   Descriptor descriptor{
       .entry = kernel.descriptorAddress + raw.kernel_code_entry_byte_offset,
-      .vectorRegisters = std::min(blocks * VectorRegisterBlock, 256U),
+      .vectorRegisters = std::min(blocks * (target.waveSize == 32 ? 8 : 4), 256U),
       .floatMode = static_cast<uint8_t>(first >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT),
       .usesWorkGroupProcessor = (first & COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) != 0,
-      .userRegisters = enabledUserRegisters(raw, dispatch),
+      .userRegisters = enabledUserRegisters(raw, target, dispatch),
       .hasGroupId = {(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X) != 0,
                      (second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y) != 0,
                      (second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z) != 0},
       .hasGroupInfo = (second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) != 0,
+      .hasScratchOffset = (second & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT) != 0 &&
+                          !target.has(isa::Feature::ScratchInstructions),
       .lastWorkItemAxis = fieldOf(second, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID),
   };
   if ((second & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT) != 0)

@@ -7,6 +7,10 @@
 
 namespace lathe::run::emulator {
 
+/// Before gfx11, the address of all scratch memory, in which the words of a wave's lanes alternate.
+/// It is in no allocation.
+constexpr uint64_t ScratchBase = 0x7f00'ffff'ff00;
+
 struct Descriptor {
   uint64_t entry = 0;
   /// For each work-item.
@@ -21,10 +25,12 @@ struct Descriptor {
   std::vector<std::optional<uint32_t>> userRegisters;
   std::array<bool, 3> hasGroupId{};
   bool hasGroupInfo = false;
+  /// The wave's place in scratch follows.
+  bool hasScratchOffset = false;
   unsigned lastWorkItemAxis = 0;
 };
 
-llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const Dispatch &dispatch,
-                                          Memory &memory);
+llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const isa::Target &target,
+                                          const Dispatch &dispatch, Memory &memory);
 
 } // namespace lathe::run::emulator

@@ -114,6 +114,8 @@ void Hazards::remember(const Operation &operation) {
 }
 
 std::optional<Hazards::Hazard> Hazards::issue(const Operation &operation) {
+  if (waitStates)
+    return waitStates->issue(operation);
   std::optional<Hazard> hazard = checkClause(operation);
   if (!hazard)
     hazard = checkRelease(operation);

@@ -1,20 +1,19 @@
 // Sequences of instructions that gfx11 gets wrong in wave32. docs/emulator.md lists them.
 #pragma once
 
-#include "run/emulator/operation.h"
+#include "run/emulator/wait_states.h"
 
 namespace lathe::run::emulator {
 
 class Hazards {
 public:
-  struct Hazard {
-    /// Completes "hazard: ...", and is followed by the earlier instruction.
-    const char *cause;
-    const Operation *earlier;
-  };
+  using Hazard = emulator::Hazard;
 
   explicit Hazards(const isa::Target &target)
-      : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {}
+      : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {
+    if (target.generation < isa::Generation::Gfx10)
+      waitStates.emplace(target.generation);
+  }
 
   /// Takes each instruction that the wave issues, in order.
   std::optional<Hazard> issue(const Operation &operation);
@@ -32,6 +31,7 @@ private:
   };
 
   bool hasTransUseHazard;
+  std::optional<WaitStates> waitStates;
   uint64_t vectorCount = 0;
   /// The last two, since two more after one end its hazard.
   std::array<Transcendental, 2> transcendentals;

@@ -73,8 +73,13 @@ llvm::Error runImageAccess(const Operation &operation, Wave &wave, uint64_t fini
   if (operation.instruction.modifiers.dimension != TwoDimensions ||
       operation.instruction.opcode == Opcode::image_sample_d)
     return llvm::createStringError("only 2D images are emulated, and no explicit derivatives");
-  wave.waits.issue(operation.row->has(flag::Store) ? Queue::VectorStores : Queue::VectorLoads,
+  const bool stores = operation.row->has(flag::Store);
+  const isa::Generation generation = wave.registers.generation;
+  wave.waits.issue(stores && generation >= isa::Generation::Gfx10 ? Queue::VectorStores
+                                                                  : Queue::VectorLoads,
                    operation, finishTime);
+  if (stores && generation == isa::Generation::Gfx6)
+    wave.waits.issue(Queue::Exports, operation, 0, false);
   if (wave.registers.exec() == 0)
     return llvm::Error::success();
   llvm::Expected<ImageAccess> image =

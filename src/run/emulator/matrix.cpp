@@ -96,9 +96,11 @@ uint32_t roundSum(const Instruction &instruction, const Shape &shape, double sum
 } // namespace
 
 llvm::Error runMatrix(const Instruction &instruction, Registers &registers) {
+  if (registers.waveSize != 32)
+    return llvm::createStringError("WMMA in wave64 is not emulated");
   if (registers.exec() == 0)
     return llvm::Error::success();
-  if (registers.exec() != AllLanes)
+  if (registers.exec() != registers.allLanes())
     return llvm::createStringError("WMMA needs all lanes active");
   if (!isReplicated(instruction.sources[0], registers) ||
       !isReplicated(instruction.sources[1], registers))
@@ -109,10 +111,10 @@ llvm::Error runMatrix(const Instruction &instruction, Registers &registers) {
   const Matrix columns = readFactor(instruction, 1, shape, registers);
   const Operand &addend = instruction.sources[2];
   const bool isNarrow = shape.sum && widthOf(*shape.sum) == 16;
-  for (unsigned word = 0; word < isa::gcn::accumulatorWords(WaveSize); ++word) {
+  for (unsigned word = 0; word < isa::gcn::accumulatorWords(registers.waveSize); ++word) {
     Column sums;
-    for (unsigned lane = 0; lane < WaveSize; ++lane) {
-      const auto [row, column] = isa::gcn::accumulatorPosition(lane, word, WaveSize);
+    for (unsigned lane = 0; lane < registers.waveSize; ++lane) {
+      const auto [row, column] = isa::gcn::accumulatorPosition(lane, word, registers.waveSize);
       double sum =
           readAddend(instruction, shape,
                      addend.isRegister() ? registers.row(addend, word)[lane] : addend.value);
@@ -122,7 +124,8 @@ llvm::Error runMatrix(const Instruction &instruction, Registers &registers) {
     }
     Operand result = Operand::registers(instruction.results[0].reg + word);
     result.highHalf = addend.highHalf;
-    registers.write(result, isNarrow ? OperandType::I16 : OperandType::I32, sums, AllLanes);
+    registers.write(result, isNarrow ? OperandType::I16 : OperandType::I32, sums,
+                    registers.allLanes());
   }
   return llvm::Error::success();
 }

@@ -24,8 +24,10 @@ Kind kindOf(Opcode opcode) {
     return Kind::ScalarAlu;
   if (row.isVectorAlu())
     return row.has(flag::Matrix) ? Kind::Matrix : Kind::VectorAlu;
-  if (row.format == Format::Ds)
+  if (row.format == Format::Ds || row.format == Format::Interpolation)
     return Kind::Lds;
+  if (row.format == Format::Export)
+    return Kind::VectorMemory;
   if (!row.accessesMemory())
     return Kind::Other;
   return row.format == Format::Smem ? Kind::ScalarMemory : Kind::VectorMemory;
@@ -46,7 +48,8 @@ void listRegisters(const Instruction &instruction, Operation &operation) {
     addRegisters(operation.reads, source);
   for (const Operand &result : instruction.results)
     addRegisters(operation.writes, result);
-  if (row.has(flag::KeepsDestination) && !row.accessesMemory())
+  if ((row.has(flag::KeepsDestination) && !row.accessesMemory()) ||
+      instruction.modifiers.fill == isa::gcn::Fill::Old)
     addRegisters(operation.reads, instruction.results[0]);
   if (row.has(flag::WritesSource))
     addRegisters(operation.writes, instruction.sources[0]);

@@ -18,7 +18,8 @@ void fillWithGarbage(void *start, size_t bytes, uint64_t seed) {
   }
 }
 
-Registers::Registers(unsigned vectorCount, uint64_t seed) : vectors(vectorCount) {
+Registers::Registers(const isa::Target &target, unsigned vectorCount, uint64_t seed)
+    : waveSize(target.waveSize), generation(target.generation), vectors(vectorCount) {
   fillWithGarbage(scalars.data(), sizeof(scalars), ~seed - 1);
   fillWithGarbage(vectors.data(), vectorCount * sizeof(Row), seed);
   scalars[reg::Scc] &= 1;
@@ -52,15 +53,15 @@ void Registers::read(const Operand &operand, OperandType type, Column &values) c
   const unsigned shift = isHalfRegister(type) && operand.highHalf ? 16 : 0;
   if (!operand.isVector()) {
     const uint64_t value = readScalar(operand);
-    values.fill(isHalfRegister(type) ? value >> shift & 0xffff : value);
+    std::fill_n(values.begin(), waveSize, isHalfRegister(type) ? value >> shift & 0xffff : value);
     return;
   }
   const Row *rows = &vectors[operand.reg - reg::FirstVector];
   const uint32_t mask = isHalfRegister(type) ? 0xffff : UINT32_MAX;
-  for (unsigned lane = 0; lane < WaveSize; ++lane)
+  for (unsigned lane = 0; lane < waveSize; ++lane)
     values[lane] = rows[0][lane] >> shift & mask;
   if (operand.words == 2)
-    for (unsigned lane = 0; lane < WaveSize; ++lane)
+    for (unsigned lane = 0; lane < waveSize; ++lane)
       values[lane] |= uint64_t{rows[1][lane]} << 32;
 }
 
@@ -75,8 +76,8 @@ void Registers::write(const Operand &operand, OperandType type, const Column &va
   }
   for (unsigned word = 0; word < operand.words; ++word) {
     Row &target = row(operand, word);
-    if (lanes == AllLanes)
-      for (unsigned lane = 0; lane < WaveSize; ++lane)
+    if (lanes == allLanes())
+      for (unsigned lane = 0; lane < waveSize; ++lane)
         target[lane] = values[lane] >> 32 * word;
     else
       for (const unsigned lane : LanesOf{lanes})

@@ -7,14 +7,13 @@
 
 namespace lathe::run::emulator {
 
-constexpr unsigned WaveSize = 32;
-using LaneMask = uint32_t;
-constexpr LaneMask AllLanes = ~LaneMask{0};
+constexpr unsigned MaxWaveSize = 64;
+using LaneMask = uint64_t;
 
 /// One vector register.
-using Row = std::array<uint32_t, WaveSize>;
+using Row = std::array<uint32_t, MaxWaveSize>;
 /// An operand of at most 64 bits, as each lane sees it.
-using Column = std::array<uint64_t, WaveSize>;
+using Column = std::array<uint64_t, MaxWaveSize>;
 
 /// The lanes of a mask, lowest first, for a range-based loop.
 struct LanesOf {
@@ -37,10 +36,19 @@ void fillWithGarbage(void *start, size_t bytes, uint64_t seed);
 class Registers {
 public:
   /// All start as garbage.
-  Registers(unsigned vectorCount, uint64_t seed);
+  Registers(const isa::Target &target, unsigned vectorCount, uint64_t seed);
+
+  const unsigned waveSize;
+  const isa::Generation generation;
+
+  LaneMask allLanes() const { return ~LaneMask{0} >> (MaxWaveSize - waveSize); }
+  /// The lane mask that starts at this scalar register.
+  LaneMask mask(unsigned number) const {
+    return (LaneMask{scalars[number + 1]} << 32 | scalars[number]) & allLanes();
+  }
 
   uint32_t &scalar(unsigned number) { return scalars[number]; }
-  LaneMask exec() const { return scalars[reg::Exec]; }
+  LaneMask exec() const { return mask(reg::Exec); }
   bool scc() const { return scalars[reg::Scc] != 0; }
   Row &row(const Operand &operand, unsigned word = 0) {
     return vectors[operand.reg - reg::FirstVector + word];

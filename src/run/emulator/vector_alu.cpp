@@ -12,6 +12,32 @@ using isa::gcn::FloatMode;
 using isa::gcn::LaneInputs;
 using semantics::Word;
 
+/// The bits of a register that an SDWA operand stands for.
+struct PartField {
+  unsigned low = 0;
+  unsigned width = 32;
+
+  explicit PartField(isa::gcn::Part part) {
+    const auto number = static_cast<unsigned>(part);
+    if (part == isa::gcn::Part::Whole)
+      return;
+    width = part < isa::gcn::Part::Word0 ? 8 : 16;
+    low = number % 4 * width;
+  }
+
+  uint32_t extended(uint64_t bits, bool isSigned) const {
+    return isSigned ? llvm::SignExtend64(bits, width)
+                    : bits & llvm::maskTrailingOnes<uint64_t>(width);
+  }
+};
+
+uint32_t placePart(uint64_t value, uint32_t old, isa::gcn::Part part, isa::gcn::Fill fill) {
+  const PartField field(part);
+  const uint32_t rest = old & ~(field.extended(UINT32_MAX, false) << field.low);
+  return field.extended(value, fill == isa::gcn::Fill::Sign) << field.low |
+         (fill == isa::gcn::Fill::Old ? rest : 0);
+}
+
 /// One instruction between reading its sources and writing its results.
 class Computation {
 public:
@@ -35,15 +61,45 @@ public:
     return isKnown;
   }
 
-  void write() const {
+  void write() {
     for (unsigned index = 0; index < 2; ++index)
       if (row.results[index] == OperandType::Mask)
         registers.writeScalar(instruction.results[index], resultBits);
       else if (row.results[index] != OperandType::None)
-        registers.write(instruction.results[index], row.results[index], results, lanes);
+        writeValues();
   }
 
 private:
+  /// gfx10, and those of gfx9's instructions that can choose a half, keep the other half.
+  bool clearsHighHalf() const {
+    const isa::Generation generation = registers.generation;
+    const bool choosesHalf =
+        row.formatOn(generation) == Format::Vop3 && instruction.opcode != Opcode::v_mad_legacy_u16;
+    return generation < isa::Generation::Gfx9 ||
+           (generation == isa::Generation::Gfx9 && !choosesHalf);
+  }
+
+  void writeValues() {
+    const Operand &result = instruction.results[0];
+    const bool isWhole =
+        instruction.modifiers.sdwa || (isHalfRegister(row.results[0]) && clearsHighHalf());
+    if (instruction.modifiers.sdwa)
+      for (const unsigned lane : LanesOf{lanes})
+        results[lane] = placePart(results[lane], registers.row(result)[lane], result.part,
+                                  instruction.modifiers.fill);
+    registers.write(result, isWhole ? OperandType::I32 : row.results[0], results, lanes);
+  }
+
+  void readPart(unsigned index) {
+    const Operand &source = instruction.sources[index];
+    const PartField field(source.part);
+    const uint64_t operandMask = llvm::maskTrailingOnes<uint64_t>(bitsOf(row.sources[index]));
+    registers.read(source, OperandType::I32, sources[index]);
+    for (const unsigned lane : LanesOf{lanes})
+      sources[index][lane] =
+          field.extended(sources[index][lane] >> field.low, source.signExtends) & operandMask;
+  }
+
   void readSources() {
     for (unsigned index = 0; index < 4 && row.sources[index] != OperandType::None; ++index) {
       const OperandType type = row.sources[index];
@@ -51,13 +107,16 @@ private:
         sourceBits = registers.readScalar(instruction.sources[index]);
         continue;
       }
-      registers.read(instruction.sources[index], type, sources[index]);
+      if (instruction.modifiers.sdwa)
+        readPart(index);
+      else
+        registers.read(instruction.sources[index], type, sources[index]);
       widths[index] = bitsOf(type);
       hasOnlyWords &= widths[index] == 32;
       sourceCount = index + 1;
     }
     if (instruction.modifiers.dpp)
-      lanes = applyDpp(instruction.modifiers, lanes, sources[0]);
+      lanes = applyDpp(instruction.modifiers, registers, sources[0]);
   }
 
   void modifySources() {
@@ -134,6 +193,10 @@ llvm::Error runVectorAlu(const Operation &operation, Registers &registers, uint8
     return llvm::Error::success();
   if ((mode & 15) != 0)
     return llvm::createStringError("rounding other than to nearest even is not emulated");
+  // Before gfx9, minimum and maximum do not flush.
+  if (registers.generation < isa::Generation::Gfx9 &&
+      llvm::is_contained({Opcode::v_min_f32, Opcode::v_max_f32}, operation.instruction.opcode))
+    mode = UINT8_MAX;
   const FloatMode floatMode{static_cast<FloatMode::Denormals>(mode >> 4 & 3),
                             static_cast<FloatMode::Denormals>(mode >> 6)};
 

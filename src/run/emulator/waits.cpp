@@ -7,18 +7,20 @@ namespace {
 
 /// A wave stalls rather than let a counter pass this.
 constexpr unsigned MaxPending = 63;
-constexpr const char *CounterNames[QueueCount] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"};
+constexpr unsigned MaxPendingExports = 7;
+constexpr const char *CounterNames[QueueCount] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"};
 
 bool samples(const Operation &operation) {
   return operation.row->format == Format::Image && operation.instruction.sources[3].isRegister();
 }
 
 /// Whether `later` is sure to write its result after `earlier` has.
-bool writesInOrder(const Operation &earlier, Queue queue, const Operation &later) {
+bool writesInOrder(const Operation &earlier, Queue queue, const Operation &later,
+                   bool flatIsOrdered) {
   if (queue == Queue::Lds)
     return later.kind == Kind::Lds;
   return queue == Queue::VectorLoads && later.kind == Kind::VectorMemory &&
-         later.row->format != Format::Flat && samples(earlier) == samples(later);
+         (later.row->format != Format::Flat || flatIsOrdered) && samples(earlier) == samples(later);
 }
 
 } // namespace
@@ -28,8 +30,20 @@ std::optional<Waits::Conflict> Waits::findLoadOf(unsigned number, const Operatio
     for (const Entry &entry : state.pending)
       if (entry.deliversData && llvm::is_contained(entry.operation->writes, number) &&
           (writer == nullptr ||
-           !writesInOrder(*entry.operation, static_cast<Queue>(index), *writer)))
+           !writesInOrder(*entry.operation, static_cast<Queue>(index), *writer, flatIsOrdered)))
         return Conflict{number, writer != nullptr, entry.operation, CounterNames[index]};
+  return std::nullopt;
+}
+
+std::optional<Waits::Conflict> Waits::findExportOf(const Operation &writer) const {
+  for (const Entry &entry : of(Queue::Exports).pending) {
+    const llvm::ArrayRef<Operand> sources = entry.operation->instruction.sources;
+    for (const Operand &data :
+         entry.operation->row->format == Format::Export ? sources : sources.slice(1, 1))
+      for (const unsigned number : writer.writes)
+        if (number >= data.reg && number < data.reg + data.words)
+          return Conflict{number, true, entry.operation, "expcnt"};
+  }
   return std::nullopt;
 }
 
@@ -41,13 +55,13 @@ std::optional<Waits::Conflict> Waits::findConflict(const Operation &operation) c
     if (loads[number] != 0)
       if (const std::optional<Conflict> conflict = findLoadOf(number, &operation))
         return conflict;
-  return std::nullopt;
+  return findExportOf(operation);
 }
 
 void Waits::issue(Queue queue, const Operation &operation, uint64_t finishTime, bool deliversData) {
   // A scalar load without a register would be the only way for that queue to grow without bound.
   if (queue != Queue::ScalarLoads)
-    waitFor(queue, MaxPending - 1);
+    waitFor(queue, (queue == Queue::Exports ? MaxPendingExports : MaxPending) - 1);
   else if (operation.writes.empty())
     return;
   of(queue).pending.push_back({&operation, finishTime, deliversData});

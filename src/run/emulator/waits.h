@@ -9,8 +9,10 @@
 namespace lathe::run::emulator {
 
 /// Operations of one queue finish in order, except scalar loads. Lds and ScalarLoads share lgkmcnt.
-enum class Queue : uint8_t { VectorLoads, VectorStores, Lds, ScalarLoads };
-constexpr unsigned QueueCount = 4;
+/// Before gfx10 stores are among the loads. Exports, and gfx6's stores, are in the last queue until
+/// they have read their data.
+enum class Queue : uint8_t { VectorLoads, VectorStores, Lds, ScalarLoads, Exports };
+constexpr unsigned QueueCount = 5;
 
 class Waits {
 public:
@@ -21,7 +23,11 @@ public:
     const char *counter;
   };
 
-  /// A register of `operation` that a load may yet write.
+  explicit Waits(const isa::Target &target)
+      : flatIsOrdered(!target.has(isa::Feature::GlobalInstructions)) {}
+
+  /// A register of `operation` that a load may yet write, or that it writes and an export may yet
+  /// read.
   std::optional<Conflict> findConflict(const Operation &operation) const;
 
   /// `deliversData` is false for the counter of a flat access that no lane went through.
@@ -53,6 +59,10 @@ private:
   State &of(Queue queue) { return queues[static_cast<unsigned>(queue)]; }
   std::optional<Conflict> findLoadOf(unsigned number, const Operation *writer) const;
 
+  std::optional<Conflict> findExportOf(const Operation &writer) const;
+
+  /// Where flat instructions stand in for global ones, they finish in order as those do.
+  bool flatIsOrdered;
   std::array<State, QueueCount> queues;
   /// For each register, how many pending loads write it.
   std::array<uint16_t, RegisterCount> loads{};

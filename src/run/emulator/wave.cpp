@@ -26,21 +26,27 @@ void setScalarInputs(Wave &wave) {
     if (isEnabled)
       wave.registers.scalar(next++) = id;
   if (descriptor.hasGroupInfo)
-    wave.registers.scalar(next) =
+    wave.registers.scalar(next++) =
         uint32_t{wave.index == 0} << 31 | wave.index << 20 | wave.group.waveCount;
+  if (descriptor.hasScratchOffset)
+    wave.registers.scalar(next) = wave.scratchOffset();
 }
 
 void setWorkItems(Wave &wave) {
   const Size3 &size = wave.group.size;
-  const unsigned first = wave.index * WaveSize;
-  const unsigned count = std::min(size[0] * size[1] * size[2] - first, WaveSize);
-  wave.registers.scalar(reg::Exec) = llvm::maskTrailingOnes<LaneMask>(count);
-  Row &ids = wave.registers.row(Operand::registers(reg::FirstVector));
+  const isa::Target &target = wave.group.target;
+  const unsigned first = wave.index * target.waveSize;
+  const unsigned count = std::min(size[0] * size[1] * size[2] - first, target.waveSize);
+  wave.registers.writeScalar(Operand::registers(reg::Exec, 2),
+                             llvm::maskTrailingOnes<LaneMask>(count));
+  const Operand ids = Operand::registers(reg::FirstVector);
   for (unsigned lane = 0; lane < count; ++lane) {
-    ids[lane] = 0;
     unsigned rest = first + lane;
     for (unsigned axis = 0; axis <= std::min(wave.group.descriptor.lastWorkItemAxis, 2U); ++axis) {
-      ids[lane] |= rest % size[axis] << WorkItemIdBits * axis;
+      if (axis > 0 && target.has(isa::Feature::PackedWorkItemIds))
+        wave.registers.row(ids)[lane] |= rest % size[axis] << WorkItemIdBits * axis;
+      else
+        wave.registers.row(ids, axis)[lane] = rest % size[axis];
       rest /= size[axis];
     }
   }
@@ -51,11 +57,17 @@ void setWorkItems(Wave &wave) {
 Wave::Wave(Group &group, unsigned index)
     : group(group), index(index), programCounter(group.descriptor.entry),
       mode(group.descriptor.floatMode | UsualModeBits),
-      registers(group.descriptor.vectorRegisters, uint64_t{group.id[0]} << 8 | index),
-      scratch(size_t{group.descriptor.scratchBytes} * WaveSize), hazards(group.target) {
+      registers(group.target, group.descriptor.vectorRegisters, uint64_t{group.id[0]} << 8 | index),
+      scratch(size_t{group.descriptor.scratchBytes} * group.target.waveSize), waits(group.target),
+      hazards(group.target) {
   fillWithGarbage(scratch.data(), scratch.size(), ~uint64_t{index});
   setScalarInputs(*this);
   setWorkItems(*this);
+}
+
+uint32_t Wave::scratchOffset() const {
+  // Never 0, so that code which forgets it fails.
+  return (index + 1) * llvm::alignTo(scratch.size() + 1, 1024);
 }
 
 llvm::Error Wave::check(const Operation &operation) {
@@ -110,6 +122,13 @@ llvm::Error Wave::step(const Operation &operation) {
     return runControl(operation, *this);
   if (operation.kind == Kind::ScalarAlu)
     return runScalarAlu(operation.instruction, registers);
+  if (operation.row->format == Format::Interpolation || operation.row->format == Format::Export) {
+    if (group.graphics == nullptr)
+      return llvm::createStringError("only a shader can do that");
+    return operation.row->format == Format::Export
+               ? group.graphics->takeExport(operation, *this)
+               : group.graphics->interpolate(operation.instruction, *this);
+  }
   if (operation.row->format == Format::Image)
     return runImageAccess(operation, *this, finishTime);
   return runMemoryAccess(operation, *this, finishTime);

@@ -4,6 +4,7 @@
 #include "run/emulator/clock.h"
 #include "run/emulator/code.h"
 #include "run/emulator/descriptor.h"
+#include "run/emulator/graphics.h"
 #include "run/emulator/hazards.h"
 #include "run/emulator/registers.h"
 #include "run/emulator/stores.h"
@@ -20,6 +21,8 @@ struct Group {
   unsigned waveCount;
   std::vector<uint8_t> lds;
   Stores stores;
+  /// Null for a kernel.
+  Graphics *graphics;
 };
 
 struct Wave {
@@ -31,6 +34,9 @@ struct Wave {
   /// Runs until a barrier, the end or an s_sleep, or until `budget` is used up, and takes the
   /// instructions run from it.
   llvm::Error run(uint64_t &budget);
+
+  /// Where its part of scratch starts, before gfx11.
+  uint32_t scratchOffset() const;
 
   Group &group;
   unsigned index;
@@ -50,6 +56,11 @@ private:
   llvm::Error check(const Operation &operation);
   llvm::Error moveRelative(const Operation &operation);
 };
+
+/// Runs the groups of a launch, one after another.
+llvm::Expected<Statistics> runGroups(const CodeObject &object, const Descriptor &descriptor,
+                                     const Launch &launch, uint32_t ldsBytes, Memory &memory,
+                                     Graphics *graphics = nullptr);
 
 /// Branches, waits, messages and hardware registers.
 bool isControl(const Operation &operation);

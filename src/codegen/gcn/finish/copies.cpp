@@ -1,5 +1,6 @@
 #include "codegen/gcn/finish/copies.h"
 
+#include "codegen/gcn/select/memory_opcodes.h"
 #include "isa/gcn/constants.h"
 
 namespace lathe::codegen::gcn {
@@ -21,7 +22,8 @@ bool widenMove(Line &line, const Operand &to, const Operand &from) {
     return false;
   if (from.isConstant()) {
     const uint64_t both = from.value << 32 | source.value;
-    if (source.isRegister() || !isInlineConstant(both, isa::gcn::OperandType::I64))
+    if (source.isRegister() ||
+        constantField(both, isa::gcn::OperandType::I64) >= isa::gcn::InverseTwoPiField)
       return false;
     source.value = both;
   } else {
@@ -62,27 +64,47 @@ Operand Copier::temporary(Bank bank, unsigned index) const {
 }
 
 void Copier::move(const Operand &to, const Operand &from) {
+  isa::gcn::Operand source = encodable(from);
+  if (from.isConstant() &&
+      isInlineOnlyOnLaterGpus(from.value, isa::gcn::OperandType::I32, target.generation))
+    source.kind = isa::gcn::Operand::Kind::Literal;
   if (to.isVector())
-    listing.add(Opcode::v_mov_b32, {encodable(to)}, {encodable(from)});
+    listing.add(Opcode::v_mov_b32, {encodable(to)}, {source});
   else if (listing.lines.empty() || !widenMove(listing.lines.back(), to, from))
-    listing.add(Opcode::s_mov_b32, {encodable(to)}, {encodable(from)});
+    listing.add(Opcode::s_mov_b32, {encodable(to)}, {source});
 }
 
-void Copier::accessScratch(Opcode opcode, const Operand &slot, const Operand &data) {
+void Copier::accessScratch(bool loads, const Operand &slot, const Operand &data) {
   const uint32_t address = frameBytes + 4 * slot.id;
-  Operand base;
-  if (address > MaxScratchOffset) {
+  const bool usesBuffer = !target.has(isa::Feature::ScratchInstructions);
+  // A buffer's scalar offset counts the bytes of the whole wave.
+  const uint32_t page = (address & ~MaxScratchOffset) * (usesBuffer ? target.waveSize : 1);
+  Operand base = usesBuffer ? Operand::constant(0) : Operand();
+  if (page != 0) {
     base = temporary(Bank::Scalar, 1);
-    move(base, Operand::constant(address & ~MaxScratchOffset));
+    move(base, Operand::constant(page));
   }
-  isa::gcn::Instruction &access = listing.add(opcode, {}, {{}, {}, encodable(base)}).instruction;
-  (opcode == Opcode::scratch_load_b32 ? access.results[0] : access.sources[1]) = encodable(data);
+  const auto format = usesBuffer ? isa::gcn::Format::Mubuf : isa::gcn::Format::Scratch;
+  isa::gcn::Instruction &access =
+      listing.add(loads ? loadOpcode(format, 4, false) : storeOpcode(format, 4, false), {}, {})
+          .instruction;
+  access.sources[usesBuffer ? 3 : 2] = encodable(base);
+  (loads ? access.results[0] : access.sources[1]) = encodable(data);
   access.modifiers.immediate = static_cast<int32_t>(address & MaxScratchOffset);
+}
+
+void Copier::swap(const Operand &left, const Operand &right) {
+  if (hasOpcode(target, Opcode::v_swap_b32)) {
+    listing.add(Opcode::v_swap_b32, {encodable(left)}, {encodable(right)});
+    return;
+  }
+  for (const Operand &result : {left, right, left})
+    listing.add(Opcode::v_xor_b32, {encodable(result)}, {encodable(left), encodable(right)});
 }
 
 void Copier::load(const Operand &to, const Operand &slot) {
   if (slot.isVector())
-    return accessScratch(Opcode::scratch_load_b32, slot, to);
+    return accessScratch(/*loads=*/true, slot, to);
   listing.add(Opcode::v_readlane_b32, {encodable(to)},
               {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize),
                isa::gcn::Operand::constant(slot.id % target.waveSize)});
@@ -90,7 +112,7 @@ void Copier::load(const Operand &to, const Operand &slot) {
 
 void Copier::store(const Operand &slot, const Operand &from) {
   if (slot.isVector())
-    return accessScratch(Opcode::scratch_store_b32, slot, from);
+    return accessScratch(/*loads=*/false, slot, from);
   listing.add(Opcode::v_writelane_b32,
               {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize)},
               {encodable(from), isa::gcn::Operand::constant(slot.id % target.waveSize)});
@@ -123,7 +145,7 @@ void Copier::rotate(llvm::ArrayRef<Operand> cycle) {
     copy(saved, cycle[0]);
   for (const auto [to, from] : llvm::zip(cycle, cycle.drop_front())) {
     if (swaps)
-      listing.add(Opcode::v_swap_b32, {encodable(to)}, {encodable(from)});
+      swap(to, from);
     else
       copy(to, from);
   }

@@ -27,7 +27,8 @@ private:
   Operand temporary(Bank bank, unsigned index) const;
   void load(const Operand &to, const Operand &slot);
   void store(const Operand &slot, const Operand &from);
-  void accessScratch(Opcode opcode, const Operand &slot, const Operand &data);
+  void swap(const Operand &left, const Operand &right);
+  void accessScratch(bool loads, const Operand &slot, const Operand &data);
   void move(const Operand &to, const Operand &from);
   void rotate(llvm::ArrayRef<Operand> cycle);
 

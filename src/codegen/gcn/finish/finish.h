@@ -4,6 +4,7 @@
 #include "codegen/gcn/finish/listing.h"
 #include "codegen/gcn/registers/registers.h"
 #include "codegen/program.h"
+#include "ir/module.h"
 
 namespace lathe::codegen::gcn {
 
@@ -11,15 +12,27 @@ namespace lathe::codegen::gcn {
 Listing writeListing(const Function &code, const Allocation &allocation, const isa::Target &target,
                      uint32_t frameBytes);
 
+/// How many scalar registers allocation may use. The others are kept for what follows it.
+unsigned allocatableScalarRegisters(const isa::Target &target, const KernelInputs &inputs);
+
+/// Sets up scratch where the hardware does not, and whole quads. Moves the registers that
+/// allocation left aside down to the others, where their count limits occupancy.
+void addPrologue(Listing &listing, ir::Stage stage, const isa::Target &target,
+                 CompiledKernel &kernel);
+
+/// Runs all pixels of each quad, but lets only the covered ones store and export. `covered` is a
+/// lane mask, and `spare` the first of four registers that hold nothing between instructions.
+void runWholeQuads(Listing &listing, const isa::Target &target, unsigned covered, unsigned spare);
+
 /// Removes branches that lead only to the next line or to another branch, and unused labels.
 void simplifyBranches(Listing &listing);
 
 /// Chooses forms of the instructions that have shorter encodings.
-void shorten(Listing &listing);
+void shorten(Listing &listing, const isa::Target &target);
 
 /// Waits for each load before its registers are touched. The listing's own waits, which the memory
 /// model asked for, stay only where something may be outstanding.
-void insertWaits(Listing &listing);
+void insertWaits(Listing &listing, const isa::Target &target);
 
 /// For gfx11 and later, in wave32.
 void pairInstructions(Listing &listing);
@@ -29,6 +42,9 @@ void avoidHazards(Listing &listing, const isa::Target &target);
 
 /// Clauses, for gfx10 and later, and delays, for gfx11 and later.
 void insertHints(Listing &listing, bool withDelays);
+
+/// The part of avoidHazards for the GPUs before gfx10, which count idle cycles.
+void insertWaitStates(Listing &listing, const isa::Target &target);
 
 /// Fills in the kernel's instructions, with the distances of its branches, and counts registers.
 void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel);

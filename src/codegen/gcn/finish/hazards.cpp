@@ -113,6 +113,8 @@ private:
 } // namespace
 
 void avoidHazards(Listing &listing, const isa::Target &target) {
+  if (target.generation < isa::Generation::Gfx10)
+    return insertWaitStates(listing, target);
   const auto sweep = [&](const RegisterSet &resultsAtBranches) {
     HazardTracker tracker(target);
     tracker.resultsAtBranches = resultsAtBranches;

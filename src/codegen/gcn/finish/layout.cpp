@@ -32,7 +32,7 @@ public:
     for (const Line &line : listing.lines)
       sizes.push_back(line.isLabel      ? 0
                       : line.isBranch() ? jumpBytes(line)
-                                        : encodedSize(line.instruction));
+                                        : encodedSize(line.instruction, target.generation));
     for (size_t index = 0; index < sizes.size(); ++index)
       if (listing.lines[index].startsPair) {
         sizes[index] =
@@ -127,7 +127,7 @@ private:
       kernel.vectorRegisters = std::max(kernel.vectorRegisters, end - reg::FirstVector);
     else if (operand.reg < target.scalarRegisters)
       kernel.scalarRegisters = std::max(kernel.scalarRegisters, end);
-    else if (operand.reg == reg::Vcc)
+    else if (operand.reg == reg::Vcc || operand.reg == reg::Vcc + 1)
       kernel.usesVcc = true;
   }
 
@@ -143,8 +143,8 @@ private:
 
 void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel) {
   kernel.scalarRegisters =
-      kernel.inputs.userRegisterCount + llvm::count(kernel.inputs.workGroupId, true);
-  kernel.vectorRegisters = 1;
+      kernel.inputs.scratchOffsetRegister() + (kernel.inputs.scratchOffset ? 1 : 0);
+  kernel.vectorRegisters = kernel.inputs.vectorRegisterCount;
   Layout(listing, target, kernel).run();
 }
 

@@ -1,13 +1,16 @@
 #include "codegen/gcn/finish/scoreboard.h"
 
+#include "isa/gcn/waits.h"
+
 namespace lathe::codegen::gcn {
 namespace {
 
 using isa::gcn::Format;
 
-/// The greatest count that a wait can name and still wait.
+/// No wait names a greater count.
 constexpr uint32_t MaxAge = 62;
 constexpr Counter LoadCounters[] = {VectorLoads, LdsAndScalar};
+constexpr Counter RegisterCounters[] = {VectorLoads, LdsAndScalar, Exports};
 
 void keepYoungest(llvm::SmallVectorImpl<InFlight::Load> &loads) {
   llvm::sort(loads);
@@ -28,15 +31,18 @@ bool InFlight::merge(const InFlight &other) {
   return loads != before.loads || busy != before.busy || unordered != before.unordered;
 }
 
-void Scoreboard::require(Waits &waits, unsigned reg) const {
-  for (const Counter counter : LoadCounters) {
-    const Queue &queue = queues[counter];
-    if (queue.loads[reg] <= queue.completed)
-      continue;
-    const bool isOrdered = queue.lastUnordered <= queue.completed;
-    waits[counter] =
-        std::min({waits[counter], isOrdered ? queue.issued - queue.loads[reg] : 0, MaxAge});
-  }
+Scoreboard::Scoreboard(const isa::Target &target) : generation(target.generation) {
+  const auto limits = isa::gcn::WaitCounts::greatest(generation);
+  longestWaits = {limits.vectorMemory - 1, limits.ldsAndScalar - 1, MaxAge, limits.exports - 1};
+}
+
+void Scoreboard::require(Waits &waits, Counter counter, unsigned reg) const {
+  const Queue &queue = queues[counter];
+  if (queue.loads[reg] <= queue.completed)
+    return;
+  const bool isOrdered = queue.lastUnordered <= queue.completed;
+  waits[counter] = std::min(
+      {waits[counter], isOrdered ? queue.issued - queue.loads[reg] : 0, longestWaits[counter]});
 }
 
 Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction, bool fillsHalf) const {
@@ -44,9 +50,18 @@ Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction, bool fillsH
   const auto isIdle = [&](Counter counter) {
     return queues[counter].issued == queues[counter].completed;
   };
+  if (!isIdle(Exports)) {
+    const auto overwrite = [&](unsigned reg) { require(waits, Exports, reg); };
+    forEachRegister(instruction.results, overwrite);
+    if (info(instruction.opcode).has(isa::gcn::flag::WritesSource))
+      forEachRegister(instruction.sources, overwrite);
+  }
   if (llvm::all_of(LoadCounters, isIdle))
     return waits;
-  const auto touch = [&](unsigned reg) { require(waits, reg); };
+  const auto touch = [&](unsigned reg) {
+    for (const Counter counter : LoadCounters)
+      require(waits, counter, reg);
+  };
   forEachRegister(instruction.results, touch);
   // Loads of one kind write their registers in order.
   if (fillsHalf)
@@ -65,11 +80,14 @@ Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction, bool fillsH
 Waits Scoreboard::waitsForAllLoads() const {
   Waits waits = NoWaits;
   for (const unsigned reg : loaded)
-    require(waits, reg);
+    for (const Counter counter : RegisterCounters)
+      require(waits, counter, reg);
   return waits;
 }
 
 Waits Scoreboard::wait(Waits wanted) {
+  if (generation < isa::Generation::Gfx10)
+    wanted[VectorLoads] = std::min(wanted[VectorLoads], std::exchange(wanted[VectorStores], None));
   for (auto [queue, count] : llvm::zip(queues, wanted)) {
     if (count >= queue.issued - queue.completed)
       count = None;
@@ -79,31 +97,39 @@ Waits Scoreboard::wait(Waits wanted) {
   return wanted;
 }
 
-void Scoreboard::count(Counter counter, const isa::gcn::Instruction &instruction,
+void Scoreboard::count(Counter counter, llvm::ArrayRef<isa::gcn::Operand> registers,
                        bool isUnordered) {
   Queue &queue = queues[counter];
   ++queue.issued;
   if (isUnordered)
     queue.lastUnordered = queue.issued;
-  forEachRegister(instruction.results, [&](unsigned reg) {
+  forEachRegister(registers, [&](unsigned reg) {
     queue.loads[reg] = queue.issued;
     loaded.push_back(reg);
   });
 }
 
 void Scoreboard::issue(const isa::gcn::Instruction &instruction) {
-  const Format format = info(instruction.opcode).format;
+  const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  const Format format = row.format;
   if (format == Format::Smem || format == Format::Ds)
-    return count(LdsAndScalar, instruction, format == Format::Smem);
+    return count(LdsAndScalar, instruction.results, format == Format::Smem);
   if (instruction.opcode == Opcode::s_sendmsg || instruction.opcode == Opcode::s_sendmsghalt)
-    return count(LdsAndScalar, instruction, true);
-  if (format < Format::Global || format == Format::Mubuf)
+    return count(LdsAndScalar, {}, true);
+  if (instruction.opcode == Opcode::exp)
+    return count(Exports, instruction.sources, true);
+  // The rest of these formats only invalidates caches.
+  if (!row.isVectorMemory() || (format == Format::Mubuf && !row.accessesMemory()))
     return;
   // A flat access may go to LDS or to memory, and counts as both.
   const bool isFlat = format == Format::Flat;
-  count(instruction.results[0].isRegister() ? VectorLoads : VectorStores, instruction, isFlat);
+  const bool countsAsLoad =
+      instruction.results[0].isRegister() || generation < isa::Generation::Gfx10;
+  count(countsAsLoad ? VectorLoads : VectorStores, instruction.results, isFlat);
   if (isFlat)
-    count(LdsAndScalar, instruction, true);
+    count(LdsAndScalar, instruction.results, true);
+  if (generation == isa::Generation::Gfx6 && instruction.sources[1].isRegister())
+    count(Exports, instruction.sources[1], false);
 }
 
 InFlight Scoreboard::save() {
@@ -113,7 +139,7 @@ InFlight Scoreboard::save() {
     state.unordered |= (queue.lastUnordered > queue.completed ? 1U : 0U) << counter;
   }
   for (const uint16_t reg : std::exchange(loaded, {}))
-    for (const Counter counter : LoadCounters)
+    for (const Counter counter : RegisterCounters)
       if (const Queue &queue = queues[counter]; queue.loads[reg] > queue.completed)
         state.loads.push_back(
             {reg, counter,

@@ -6,11 +6,13 @@
 
 namespace lathe::codegen::gcn {
 
-enum Counter : uint8_t { VectorLoads, LdsAndScalar, VectorStores, CounterCount };
+/// Before gfx10, stores count among the loads. Exports, and on gfx6 stores, are done with their
+/// data registers only when they leave the export counter.
+enum Counter : uint8_t { VectorLoads, LdsAndScalar, VectorStores, Exports, CounterCount };
 
 /// By counter, how many operations may stay in flight; None if that does not matter.
 using Waits = std::array<uint32_t, CounterCount>;
-constexpr Waits NoWaits{None, None, None};
+constexpr Waits NoWaits{None, None, None, None};
 
 /// What may be in flight at a label, on any way there.
 struct InFlight {
@@ -33,6 +35,8 @@ struct InFlight {
 
 class Scoreboard {
 public:
+  explicit Scoreboard(const isa::Target &target);
+
   /// What must be waited for before `instruction` may touch its registers.
   Waits waitsFor(const isa::gcn::Instruction &instruction, bool fillsHalf) const;
   /// What it takes to have no register still being loaded.
@@ -55,9 +59,12 @@ private:
     std::array<uint32_t, RegisterNumbers> loads{};
   };
 
-  void require(Waits &waits, unsigned reg) const;
-  void count(Counter counter, const isa::gcn::Instruction &instruction, bool isUnordered);
+  void require(Waits &waits, Counter counter, unsigned reg) const;
+  void count(Counter counter, llvm::ArrayRef<isa::gcn::Operand> registers, bool isUnordered);
 
+  isa::Generation generation;
+  /// By counter, the greatest count that a wait can name and still wait.
+  Waits longestWaits;
   std::array<Queue, CounterCount> queues;
   /// Holds at least the registers that are being loaded.
   std::vector<uint16_t> loaded;

@@ -38,14 +38,15 @@ void shortenFma(isa::gcn::Instruction &fma) {
 
 } // namespace
 
-void shorten(Listing &listing) {
+void shorten(Listing &listing, const isa::Target &target) {
   for (Line &line : listing.lines) {
     isa::gcn::Instruction &instruction = line.instruction;
-    if (line.is(Opcode::v_fma_f32)) {
+    if (line.is(Opcode::v_fma_f32) && hasOpcode(target, Opcode::v_fmaak_f32)) {
       shortenFma(instruction);
     } else if (instruction.sources[0].isVector() && !instruction.sources[1].isVector() &&
-               line.row().hasTwoEncodings()) {
-      if (const auto swapped = swapSources(instruction.opcode)) {
+               line.row().hasTwoEncodings(target.generation)) {
+      if (const auto swapped = swapSources(instruction.opcode);
+          swapped && hasOpcode(target, *swapped)) {
         instruction.opcode = *swapped;
         std::swap(instruction.sources[0], instruction.sources[1]);
       }

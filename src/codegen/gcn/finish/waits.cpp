@@ -23,9 +23,9 @@ Waits strictest(Waits left, const Waits &right) {
 
 class WaitPlanner {
 public:
-  explicit WaitPlanner(Listing &listing)
-      : listing(listing), atLabel(listing.labelCount), isPassed(listing.labelCount),
-        startsLoop(listing.labelCount) {}
+  WaitPlanner(Listing &listing, const isa::Target &target)
+      : listing(listing), generation(target.generation), scoreboard(target),
+        atLabel(listing.labelCount), isPassed(listing.labelCount), startsLoop(listing.labelCount) {}
 
   void run() {
     takeOutOwnWaits();
@@ -44,9 +44,9 @@ private:
       else if (line.isBranch() && isPassed[line.reference])
         startsLoop[line.reference] = true;
       if (line.is(Opcode::s_waitcnt))
-        ownWaits.push_back({count, {0, 0, None}});
+        ownWaits.push_back({count, {0, 0, None, None}});
       else if (line.is(Opcode::s_waitcnt_vscnt))
-        ownWaits.push_back({count, {None, None, 0}});
+        ownWaits.push_back({count, {None, None, 0, None}});
       else if (Line &place = listing.lines[count++]; &place != &line)
         place = line;
     }
@@ -56,11 +56,12 @@ private:
   void wait(uint32_t before, const Waits &wanted) {
 
     const Waits needed = scoreboard.wait(wanted);
-    if (needed[VectorLoads] != None || needed[LdsAndScalar] != None) {
+    if (needed[VectorLoads] != None || needed[LdsAndScalar] != None || needed[Exports] != None) {
       const WaitCounts counts{
           .vectorMemory = std::min(needed[VectorLoads], WaitCounts::MaxVectorMemory),
+          .exports = std::min(needed[Exports], WaitCounts::MaxExports),
           .ldsAndScalar = std::min(needed[LdsAndScalar], WaitCounts::MaxLdsAndScalar)};
-      insertions.push_back({before, Opcode::s_waitcnt, counts.pack()});
+      insertions.push_back({before, Opcode::s_waitcnt, counts.pack(generation)});
     }
     if (needed[VectorStores] != None)
       insertions.push_back({before, Opcode::s_waitcnt_vscnt});
@@ -71,10 +72,10 @@ private:
     if (line.isLabel)
       return startsLoop[line.reference] ? scoreboard.waitsForAllLoads() : NoWaits;
     if (line.isBranch())
-      return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0} : NoWaits;
+      return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0, 0} : NoWaits;
     // Programs count on a barrier to show their stores, also without a fence.
     if (line.is(Opcode::s_barrier))
-      return {None, 0, 0};
+      return {None, 0, 0, None};
     return scoreboard.waitsFor(line.instruction, line.fillsHalf);
   }
 
@@ -121,6 +122,7 @@ private:
   }
 
   Listing &listing;
+  isa::Generation generation;
   Scoreboard scoreboard;
   std::vector<InFlight> atLabel;
   std::vector<bool> isPassed;
@@ -132,8 +134,8 @@ private:
 
 } // namespace
 
-void insertWaits(Listing &listing) {
-  WaitPlanner(listing).run();
+void insertWaits(Listing &listing, const isa::Target &target) {
+  WaitPlanner(listing, target).run();
 }
 
 } // namespace lathe::codegen::gcn

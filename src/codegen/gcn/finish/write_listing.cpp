@@ -88,6 +88,8 @@ private:
         to = encodable(placed(from));
     if (fillsHalf(instruction))
       real.sources.back() = {};
+    if (instruction.tiedSource)
+      tie(real, *instruction.tiedSource);
     const bool readsVcc =
         real.opcode == Opcode::v_div_fmas_f32 || real.opcode == Opcode::v_div_fmas_f64;
     if (readsVcc && real.sources[3].reg != reg::Vcc) {
@@ -98,6 +100,15 @@ private:
     listing.lines.push_back({.instruction = real, .fillsHalf = fillsHalf(instruction)});
   }
 
+  /// Allocation keeps the result apart from the other sources.
+  void tie(isa::gcn::Instruction &instruction, unsigned index) {
+    const isa::gcn::Operand result = instruction.results[0];
+    isa::gcn::Operand &source = instruction.sources[index];
+    for (unsigned word = 0; word < result.words; ++word)
+      copier.copy(Operand::physical(result.reg + word), Operand::physical(source.reg + word));
+    source = index < info(instruction.opcode).sourceCount() ? result : isa::gcn::Operand();
+  }
+
   void compose(unsigned first, std::span<const Operand> sources) {
     Copies copies;
     for (unsigned word = 0; word < sources.size(); ++word)
@@ -106,10 +117,22 @@ private:
       copier.copyAtOnce(copies);
   }
 
+  /// One word of a mask. The second word widens the instruction of the first, if it can.
   void addLanes(const Operand &mask, const Operand &lanes) {
-    const Operand holder = mask.isSlot() ? spareMask : mask;
+    isa::gcn::Instruction &last = listing.lines.back().instruction;
+    const auto precedes = [](const isa::gcn::Operand &low, const Operand &high) {
+      return low.isRegister() && !high.isSlot() && low.reg % 2 == 0 && low.reg + 1U == high.id;
+    };
+    if (target.waveSize == 64 && listing.lines.size() == afterLanesAdded &&
+        precedes(last.results[0], mask) && precedes(last.sources[1], lanes)) {
+      last.opcode = Opcode::s_or_b64;
+      last.results[0].words = last.sources[0].words = last.sources[1].words = 2;
+      return;
+    }
+    const Operand holder = mask.isSlot() ? spareMask.part(0) : mask;
     copier.copy(holder, mask);
-    onMasks(Opcode::s_or_b32, holder, holder, lanes);
+    listing.add(Opcode::s_or_b32, {encodable(holder)}, {encodable(holder), encodable(lanes)});
+    afterLanesAdded = listing.lines.size();
     copier.copy(mask, holder);
   }
 
@@ -215,7 +238,8 @@ private:
     const Line &last = listing.lines.back();
     const isa::gcn::Operand saved = last.instruction.results[0];
     if (last.is(forMasks(Opcode::s_mov_b32, target)) && last.instruction.sources[0].isRegister() &&
-        last.instruction.sources[0].reg == reg::Exec && !overlap(saved, encodable(condition))) {
+        last.instruction.sources[0].reg == reg::Exec && !overlap(saved, encodable(condition)) &&
+        (index == 0 || hasOpcode(target, Opcode::s_and_not0_saveexec_b32))) {
       listing.lines.pop_back();
       onMasks(index == 0 ? Opcode::s_and_saveexec_b32 : Opcode::s_and_not0_saveexec_b32,
               Operand::physical(saved.reg, saved.words), condition);
@@ -267,6 +291,8 @@ private:
   Copier copier;
   Operand exec;
   Operand spareMask;
+  /// How many lines there were after the last addLanes.
+  size_t afterLanesAdded = 0;
 };
 
 } // namespace

@@ -103,25 +103,31 @@ private:
       return false;
     if (instruction.is(Opcode::v_mad_u64_u32) || instruction.is(Opcode::v_mad_i64_i32))
       return target.has(isa::Feature::MadIntraForwardingBug);
-    return info(instruction.opcode).has(isa::gcn::flag::Matrix);
+    return instruction.tiedSource || info(instruction.opcode).has(isa::gcn::flag::Matrix);
   }
 
-  /// A matrix instruction may write over its addend, but only exactly.
+  /// A matrix instruction may write over its addend, and another over its tied source, but only
+  /// exactly.
   bool accumulateInPlace(const Instruction &instruction) {
-    if (!info(instruction.opcode).has(isa::gcn::flag::Matrix))
+    if (!instruction.tiedSource && !info(instruction.opcode).has(isa::gcn::flag::Matrix))
       return false;
     const auto sources = code.sources(instruction);
+    const unsigned index = instruction.tiedSource.value_or(2);
+    const auto forEachOther = [&](const auto &visit) {
+      forEachUnit(sources.first(index), visit);
+      forEachUnit(sources.subspan(index + 1), visit);
+    };
     const Operand &result = code.results(instruction)[0];
-    forEachUnit(sources.first(2), [&](Unit unit) { file.hold(registers[unit]); });
+    forEachOther([&](Unit unit) { file.hold(registers[unit]); });
     bool allDie = true;
-    forEachUnit(sources.subspan(2), [&](Unit unit) {
+    forEachUnit(sources.subspan(index, 1), [&](Unit unit) {
       file.release(registers[unit]);
       allDie &= lastUse[unit] == position && file.isFree(registers[unit]);
       file.hold(registers[unit]);
     });
-    forEachUnit(sources.first(2), [&](Unit unit) { file.release(registers[unit]); });
+    forEachOther([&](Unit unit) { file.release(registers[unit]); });
     if (allDie)
-      occupy(result, registers[sources[2].id]);
+      occupy(result, registers[sources[index].id]);
     return allDie;
   }
 
@@ -171,10 +177,11 @@ private:
 
   /// A lane mask in VCC allows short encodings, but v_div_fmas must find it free.
   uint32_t placeForMask(const Operand &mask) const {
-    const uint32_t last = lastUse[mask.id];
-    if (file.isFree(reg::Vcc) && last < Beyond && (vccReads.empty() || last <= vccReads.back()))
+    const uint32_t last = std::max(lastUse[mask.id], lastUse[mask.id + mask.words - 1]);
+    if (file.isFree(reg::Vcc) && file.isFree(reg::Vcc + 1) && last < Beyond &&
+        (vccReads.empty() || last <= vccReads.back()))
       return reg::Vcc;
-    return last == position ? reg::Null : None;
+    return last == position && target.generation >= isa::Generation::Gfx10 ? reg::Null : None;
   }
 
   uint32_t choose(const Instruction &instruction, unsigned index) {

@@ -7,6 +7,8 @@ namespace {
 
 using ir::Op;
 using ir::ValueId;
+using isa::Feature;
+using isa::Generation;
 using isa::gcn::Format;
 
 struct OffsetRange {
@@ -15,10 +17,19 @@ struct OffsetRange {
 };
 
 // RDNA3 ISA, 8.1, 11.1 and 12.5. Negative scratch offsets work only when aligned.
-constexpr OffsetRange GlobalOffsets{-4096, 4095};
-constexpr OffsetRange ScratchAndFlatOffsets{0, 4095};
+constexpr OffsetRange BufferOffsets{0, 4095};
 constexpr OffsetRange LdsOffsets{0, 65535};
-constexpr OffsetRange ScalarOffsets{0, (1 << 20) - 1 - 64};
+
+OffsetRange offsetRange(Format format, const isa::Target &target) {
+  if (format == Format::Ds)
+    return LdsOffsets;
+  if (format == Format::Mubuf)
+    return BufferOffsets;
+  if (!target.has(Feature::GlobalInstructions))
+    return {0, 0};
+  const int64_t span = target.generation == Generation::Gfx10 ? 2048 : 4096;
+  return {format == Format::Global ? -span : 0, span - 1};
+}
 
 struct BaseAndOffset {
   /// None if the address is the offset alone.
@@ -113,34 +124,136 @@ Address scratchAddress(Selector &selector, BaseAndOffset address) {
   return {{}, selector.emitter.inBank(Bank::Scalar, base), address.offset};
 }
 
+/// The last word of a resource for global memory. Any data format but 0 makes it valid. HSA's
+/// addresses need translation, and from gfx8 on the memory type "uncached".
+uint32_t globalBufferSettings(const Selector &selector) {
+  constexpr uint32_t Formats = 0xf000;
+  constexpr uint32_t Translated = 1 << 24;
+  constexpr uint32_t Uncached = 2 << 27;
+  if (selector.system != ir::System::Hsa)
+    return Formats;
+  return Formats | Translated | (selector.target.generation >= Generation::Gfx8 ? Uncached : 0);
+}
+
+/// Only gfx6 adds a 64-bit vector address to the resource's base.
+Address globalBufferAddress(Selector &selector, BaseAndOffset address) {
+  Emitter &emitter = selector.emitter;
+  Operand base = baseOperand(selector, address.base, 2);
+  Operand lanes;
+  if (base.isVector()) {
+    const auto parts = matchIndexed(selector, address.base);
+    lanes = parts ? emitter.inBank(Bank::Vector, selector.input(parts->index).operand) : base;
+    base = baseOperand(selector, parts ? parts->base : None, 2);
+  }
+  return {lanes, emitter.bufferAt(base, globalBufferSettings(selector)), address.offset};
+}
+
+Address inVectorRegister(Selector &selector, BaseAndOffset address) {
+  if (address.base == None)
+    return {.offset = address.offset};
+  return {selector.emitter.inBank(Bank::Vector, selector.input(address.base).operand),
+          {},
+          address.offset};
+}
+
+/// Whether the hardware looks at the base alone: a flat access to find its segment, and the others
+/// to check their bounds.
+bool needsUnsignedBase(Route route, const isa::Target &target) {
+  if (route.format == Format::Ds)
+    return target.generation == Generation::Gfx6;
+  return route.format == Format::Flat || route.addressSpace == ir::space::Private;
+}
+
+Format globalFormat(const Selector &selector, ValueId address) {
+  const isa::Target &target = selector.target;
+  if (target.has(Feature::GlobalInstructions))
+    return Format::Global;
+  if (!target.has(Feature::Flat))
+    return Format::Mubuf;
+  const bool isScalar =
+      !selector.isDivergent(address) && !selector.input(address).operand.isVector();
+  return isScalar && !target.has(Feature::FlatForGlobal) ? Format::Mubuf : Format::Flat;
+}
+
 } // namespace
 
-Address selectAddress(Selector &selector, Format format, ValueId address, unsigned reach) {
-  OffsetRange range = ScratchAndFlatOffsets;
-  if (format == Format::Global)
-    range = GlobalOffsets;
-  else if (format == Format::Ds)
-    range = LdsOffsets;
+std::optional<Route> chooseRoute(const Selector &selector, unsigned addressSpace, ValueId address) {
+  switch (addressSpace) {
+  case ir::space::Flat:
+    if (!selector.target.has(Feature::Flat))
+      return std::nullopt;
+    return Route{Format::Flat, addressSpace};
+  case ir::space::Global:
+  case ir::space::Constant:
+    return Route{globalFormat(selector, address), addressSpace};
+  case ir::space::Local:
+    return Route{Format::Ds, addressSpace};
+  case ir::space::Private:
+    return Route{selector.target.has(Feature::ScratchInstructions) ? Format::Scratch
+                                                                   : Format::Mubuf,
+                 addressSpace};
+  default:
+    return std::nullopt;
+  }
+}
+
+Address selectAddress(Selector &selector, Route route, ValueId address, unsigned reach) {
+  OffsetRange range = offsetRange(route.format, selector.target);
   range.greatest -= reach;
-  // A flat access finds its segment from the base alone, so the sum must stay in one object.
-  const bool unsignedBase = format == Format::Scratch || format == Format::Flat;
-  const BaseAndOffset peeled = peelOffset(selector.function, address, range, unsignedBase);
-  if (format == Format::Global)
+  const BaseAndOffset peeled =
+      peelOffset(selector.function, address, range, needsUnsignedBase(route, selector.target));
+  if (route.format == Format::Global)
     return globalAddress(selector, peeled);
-  if (format == Format::Scratch)
+  if (route.format == Format::Scratch)
     return scratchAddress(selector, peeled);
-  const Operand base = baseOperand(selector, peeled.base, format == Format::Flat ? 2 : 1);
+  if (route.format == Format::Mubuf)
+    return route.addressSpace == ir::space::Private ? inVectorRegister(selector, peeled)
+                                                    : globalBufferAddress(selector, peeled);
+  const Operand base = baseOperand(selector, peeled.base, route.format == Format::Flat ? 2 : 1);
   return {selector.emitter.inBank(Bank::Vector, base), {}, peeled.offset};
 }
 
-ScalarAddress selectScalarAddress(Selector &selector, ValueId address) {
+Address advance(Emitter &emitter, Route route, Address address, unsigned bytes) {
+  if (bytes == 0 || offsetRange(route.format, emitter.target).greatest != 0) {
+    address.offset += static_cast<int32_t>(bytes);
+    return address;
+  }
+  const Results low = emitter.emit(Opcode::v_add_co_u32,
+                                   {{Operand::constant(bytes)}, {emitter.word(address.vector, 0)}});
+  const Results high =
+      emitter.emit(Opcode::v_add_co_ci_u32,
+                   {{Operand::constant(0)}, {emitter.word(address.vector, 1)}, low.second});
+  return {emitter.gather({low.first.operand, high.first.operand})};
+}
+
+Address selectBufferOffset(Selector &selector, ValueId offset, unsigned reach) {
+  const OffsetRange range{0, BufferOffsets.greatest - reach};
+  return inVectorRegister(selector, peelOffset(selector.function, offset, range, true));
+}
+
+std::pair<int64_t, int64_t> globalOffsets(const isa::Target &target) {
+  const OffsetRange range =
+      offsetRange(target.has(Feature::Flat) ? Format::Global : Format::Mubuf, target);
+  return {range.least, range.greatest};
+}
+
+int32_t maxScalarOffset(const isa::Target &target) {
+  return target.generation == Generation::Gfx6 ? 4 * 255 : (1 << 20) - 4;
+}
+
+ScalarAddress selectScalarAddress(Selector &selector, ValueId address, unsigned bytes) {
   Emitter &emitter = selector.emitter;
-  BaseAndOffset peeled = peelOffset(selector.function, address, ScalarOffsets);
+  BaseAndOffset peeled = peelOffset(selector.function, address,
+                                    {0, maxScalarOffset(selector.target) - int64_t{bytes}});
   // The hardware drops the two low bits of each part, not of their sum.
   if (peeled.offset % 4 != 0)
     peeled = {address, 0};
+  // Before gfx10, a load has either an index or an offset.
+  const bool takesIndex = selector.target.generation >= Generation::Gfx10 ||
+                          (peeled.offset == 0 && llvm::isPowerOf2_32(bytes));
   if (const auto parts = matchIndexed(selector, peeled.base);
-      parts && analysis::knownBits(selector.function, parts->index).countMinTrailingZeros() >= 2) {
+      parts && takesIndex &&
+      analysis::knownBits(selector.function, parts->index).countMinTrailingZeros() >= 2) {
     const Operand index = selector.low(selector.input(parts->index)).operand;
     return {emitter.inBank(Bank::Scalar, selector.input(parts->base).operand),
             emitter.inBank(Bank::Scalar, index), peeled.offset};

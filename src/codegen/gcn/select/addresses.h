@@ -8,14 +8,31 @@ namespace lathe::codegen::gcn {
 /// The sum of those parts that are present.
 struct Address {
   Operand vector;
+  /// For Mubuf, the resource. That of scratch is absent until registers are allocated.
   Operand scalar;
   int32_t offset = 0;
 };
 
-/// For an access of `format` (Ds, Global, Scratch or Flat). The offset field has room for `reach`
-/// more bytes, so that the pieces of a long access share the registers.
-Address selectAddress(Selector &selector, isa::gcn::Format format, ir::ValueId address,
-                      unsigned reach);
+/// The kind of instruction that reaches an address space.
+struct Route {
+  /// Ds, Global, Scratch, Flat or Mubuf.
+  isa::gcn::Format format;
+  unsigned addressSpace;
+};
+
+/// Nothing if the GPU cannot reach the address space.
+std::optional<Route> chooseRoute(const Selector &selector, unsigned addressSpace,
+                                 ir::ValueId address);
+
+/// The offset field has room for `reach` more bytes if it can, so that the pieces of a long access
+/// share the registers.
+Address selectAddress(Selector &selector, Route route, ir::ValueId address, unsigned reach);
+
+/// `bytes` after an address whose `reach` was at least that.
+Address advance(Emitter &emitter, Route route, Address address, unsigned bytes);
+
+/// An offset into a buffer, as a vector register if it needs one and the instruction's offset.
+Address selectBufferOffset(Selector &selector, ir::ValueId offset, unsigned reach);
 
 struct ScalarAddress {
   Operand base;
@@ -25,6 +42,12 @@ struct ScalarAddress {
 };
 
 /// `address` must be uniform, and a multiple of four.
-ScalarAddress selectScalarAddress(Selector &selector, ir::ValueId address);
+ScalarAddress selectScalarAddress(Selector &selector, ir::ValueId address, unsigned bytes);
+
+/// The least and the greatest offset that an access of global memory can hold.
+std::pair<int64_t, int64_t> globalOffsets(const isa::Target &target);
+
+/// The greatest offset that a scalar load can hold.
+int32_t maxScalarOffset(const isa::Target &target);
 
 } // namespace lathe::codegen::gcn

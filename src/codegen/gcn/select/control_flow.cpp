@@ -107,7 +107,9 @@ void ControlFlowSelector::addWaitingLanes(uint32_t position, const Operand &cond
       continue;
     }
     const Operand lanes = condition.isAbsent() ? emitter.exec() : lanesOfEdge(condition, index);
-    emitter.append(Pseudo::AddLanes, {}, {mask, lanes}).isPinned = true;
+    // Word by word, since only one of them may be spilled.
+    for (unsigned word = 0; word < mask.words; ++word)
+      emitter.append(Pseudo::AddLanes, {}, {mask.part(word), lanes.part(word)}).isPinned = true;
   }
 }
 

@@ -18,6 +18,7 @@ Opcode forMasks(Opcode opcode, const isa::Target &target) {
 void Emitter::startBlock(uint32_t index) {
   block = &code.blocks[index].instructions;
   clock += CopyLifetime + 1;
+  currentM0 = {};
   currentCondition = {};
 }
 
@@ -108,6 +109,23 @@ Operand Emitter::inBank(Bank bank, const Operand &value) {
   copy.negate = value.negate;
   copy.absolute = value.absolute;
   return copy;
+}
+
+Operand Emitter::bufferAt(const Operand &base, uint32_t settings) {
+  Operand widened = base;
+  widened.words = 4;
+  return recentCopy(Bank::Scalar, widened, [&] {
+    return gather(Bank::Scalar, {word(base, 0), word(base, 1), Operand::constant(UINT32_MAX),
+                                 Operand::constant(settings)});
+  });
+}
+
+void Emitter::setM0(const Operand &value) {
+  if (currentM0.samePlace(value))
+    return;
+  const Operand source = value.isVector() ? inBank(Bank::Scalar, value) : value;
+  append(Opcode::s_mov_b32, Operand::physical(isa::gcn::reg::M0), source).isPinned = true;
+  currentM0 = value;
 }
 
 /// Appends an instruction that sets SCC, and returns that result.

@@ -16,6 +16,7 @@ public:
   const isa::Target &target;
 
   void startBlock(uint32_t index);
+  bool has(Opcode opcode) const { return hasOpcode(target, opcode); }
 
   // The operands must be legal as they are. The reference lasts until the next instruction.
   Instruction &append(Opcode opcode, llvm::ArrayRef<Operand> results,
@@ -36,6 +37,11 @@ public:
   Operand gather(Bank bank, llvm::ArrayRef<Operand> words);
   /// The value in registers of `bank`. Only a uniform one may be asked for in scalar registers.
   Operand inBank(Bank bank, const Operand &value);
+
+  /// A buffer resource that spans all memory from `base`. `settings` are its last word.
+  Operand bufferAt(const Operand &base, uint32_t settings);
+  /// M0 keeps the value to the end of the block. What reads it must be pinned or access memory.
+  void setM0(const Operand &value);
 
   Operand exec() const { return Operand::physical(isa::gcn::reg::Exec, target.maskWords()); }
   /// A condition as a lane mask, in registers or constant. Only the active lanes' bits count.
@@ -60,7 +66,8 @@ private:
   Operand recentCopy(Bank bank, const Operand &value, llvm::function_ref<Operand()> make);
   Operand shaped(const Input &input, isa::gcn::OperandType type);
   void fitScalarSources(const isa::gcn::OpcodeInfo &row, Sources &sources);
-  void fitVectorSources(Opcode opcode, Sources &sources);
+  void fitVectorSources(Opcode opcode, Sources &sources, bool takesLiteral);
+  bool makeRoomForLiteral(Opcode &opcode, Sources &sources, Modifiers modifiers);
   Results emitScalar(Opcode opcode, llvm::ArrayRef<Input> inputs, Sources &sources,
                      Modifiers modifiers);
   Operand appendWithScc(Opcode opcode, llvm::ArrayRef<Operand> results,
@@ -78,6 +85,7 @@ private:
   /// What SCC holds now, and the condition that it stands for.
   Operand currentScc;
   Operand currentCondition;
+  Operand currentM0;
 };
 
 /// The 64-bit twin of a 32-bit scalar logic instruction, where lane masks take two words.

@@ -64,11 +64,19 @@ Operand Emitter::shaped(const Input &input, OperandType type) {
     operand.id = low.id;
     operand.value = low.value;
   }
-  if (operand.isConstant())
-    return shapedConstant(operand, type);
+  if (operand.isConstant()) {
+    operand = shapedConstant(operand, type);
+    return isInlineOnlyOnLaterGpus(operand.value, type, target.generation)
+               ? inBank(Bank::Scalar, operand)
+               : operand;
+  }
   if (operand.highHalf && !operand.isVector()) {
     const Operand whole = Operand::units(Bank::Scalar, operand.id);
     operand.id = compute(Opcode::s_lshr_b32, {whole, Operand::constant(16)}).id;
+    operand.highHalf = false;
+  } else if (operand.highHalf && target.generation < isa::Generation::Gfx11) {
+    const Operand whole = Operand::units(Bank::Vector, operand.id);
+    operand.id = compute(Opcode::v_lshrrev_b32, {Operand::constant(16), whole}).id;
     operand.highHalf = false;
   }
   return operand;
@@ -81,7 +89,30 @@ void Emitter::fitScalarSources(const OpcodeInfo &row, Sources &sources) {
       source = inBank(Bank::Scalar, source);
 }
 
-void Emitter::fitVectorSources(Opcode opcode, Sources &sources) {
+/// Without Feature::Vop3Literal, only the first source of a 32-bit encoding can be a literal.
+/// Returns whether the instruction is sure to get such an encoding, with any literal there.
+bool Emitter::makeRoomForLiteral(Opcode &opcode, Sources &sources, Modifiers modifiers) {
+  const OpcodeInfo &row = info(opcode);
+  const auto hasModifier = [](const Operand &source) { return source.negate || source.absolute; };
+  if (!row.hasShortForm(target.generation) || modifiers.clamp || modifiers.outputScale != 0 ||
+      sources.size() > 2 || llvm::is_contained(row.results, OperandType::Mask) ||
+      llvm::any_of(sources, hasModifier))
+    return false;
+  if (sources.size() == 1)
+    return true;
+  if (needsLiteral(sources[1], row.sources[1])) {
+    const auto swapped = swapSources(opcode);
+    if (!swapped || !info(*swapped).hasShortForm(target.generation))
+      return false;
+    opcode = *swapped;
+    std::swap(sources[0], sources[1]);
+  }
+  if (needsLiteral(sources[0], row.sources[0]))
+    sources[1] = inBank(Bank::Vector, sources[1]);
+  return true;
+}
+
+void Emitter::fitVectorSources(Opcode opcode, Sources &sources, bool takesLiteral) {
   const OpcodeInfo &row = info(opcode);
   if (row.has(flag::ScalarResult)) {
     sources[0] = inBank(Bank::Vector, sources[0]);
@@ -101,7 +132,7 @@ void Emitter::fitVectorSources(Opcode opcode, Sources &sources) {
     if (source.isConstant()) {
       if (!needsLiteral(source, type) || literal.holds(source, type))
         continue;
-      if (room > 0 && literal.take(source, type)) {
+      if (takesLiteral && room > 0 && literal.take(source, type)) {
         --room;
         continue;
       }
@@ -170,7 +201,9 @@ Results Emitter::emit(Opcode opcode, llvm::ArrayRef<Input> inputs, Modifiers mod
   if (row.isScalarAlu())
     return emitScalar(opcode, inputs, sources, modifiers);
 
-  fitVectorSources(opcode, sources);
+  const bool takesLiteral =
+      target.has(isa::Feature::Vop3Literal) || makeRoomForLiteral(opcode, sources, modifiers);
+  fitVectorSources(opcode, sources, takesLiteral);
   Input results[2];
   llvm::SmallVector<Operand, 2> operands;
   for (unsigned index = 0, count = row.resultCount(); index < count; ++index) {

@@ -59,16 +59,14 @@ llvm::Error selectImage(Selector &selector, ValueId id) {
                                    "for different work-items is not supported");
 
   const ir::Type dataType = function.type(stores ? function.operand(id, 0) : id);
-  const uint64_t policy = immediate(count - 1);
-  const Modifiers modifiers{.glc = (policy & 1) != 0,
-                            .slc = (policy & 2) != 0,
-                            .dlc = (policy & 4) != 0,
-                            .unorm = !samples || immediate(resource + 2) != 0,
-                            .d16 =
-                                (function[id].detail & HalfImageData) != 0 || dataType.bits == 16,
-                            .a16 = isNarrow(firstCoordinate),
-                            .dmask = static_cast<uint8_t>(immediate(firstCoordinate - 1) & 15),
-                            .dimension = static_cast<uint8_t>(function[id].detail)};
+  Modifiers modifiers = statedCachePolicy(immediate(count - 1), selector.target);
+  modifiers.unorm = !samples || immediate(resource + 2) != 0;
+  modifiers.d16 = (function[id].detail & HalfImageData) != 0 || dataType.bits == 16;
+  modifiers.a16 = isNarrow(firstCoordinate);
+  modifiers.dmask = immediate(firstCoordinate - 1) & 15;
+  modifiers.dimension = static_cast<uint8_t>(function[id].detail);
+  if ((modifiers.d16 || modifiers.a16) && selector.target.generation < isa::Generation::Gfx9)
+    return llvm::createStringError("16-bit image data and coordinates need gfx9 or later");
   const unsigned channels = std::max(llvm::popcount(modifiers.dmask), 1);
   const unsigned dataWords = modifiers.d16 ? llvm::divideCeil(channels, 2) : channels;
 

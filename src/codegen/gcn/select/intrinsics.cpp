@@ -35,8 +35,7 @@ private:
   }
 
   bool sendMessage(Opcode opcode) {
-    const Operand payload = emitter.inBank(Bank::Scalar, operand(1));
-    emitter.append(Opcode::s_mov_b32, Operand::physical(reg::M0), payload).isPinned = true;
+    emitter.setM0(operand(1));
     return pinned(opcode, immediate(0));
   }
 
@@ -53,6 +52,10 @@ private:
       return pinned(Opcode::s_endpgm);
     case Op::Sleep:
       return pinned(Opcode::s_sleep, immediate(0));
+    case Op::WaitCount:
+      // The wait for everything, which later shrinks to what may be outstanding.
+      emitter.append(Opcode::s_waitcnt_vscnt, {}, Operand::physical(reg::Null)).isPinned = true;
+      return pinned(Opcode::s_waitcnt);
     case Op::SendMsg:
       return sendMessage(Opcode::s_sendmsg);
     case Op::SendMsgHalt:
@@ -65,7 +68,7 @@ private:
   Operand selectValue() {
     switch (function.op(id)) {
     case Op::Bitcast:
- case Op::IntToPtr:
+    case Op::IntToPtr:
       return operand(0);
     case Op::BuildVector:
       return buildTuple();
@@ -84,6 +87,17 @@ private:
       return readLane();
     case Op::BPermute:
       return throughLds(Opcode::ds_bpermute_b32, {vectorOperand(0), vectorOperand(1)}, 0);
+    case Op::Permute:
+      return throughLds(Opcode::ds_permute_b32, {vectorOperand(0), vectorOperand(1)}, 0);
+    case Op::UpdateDpp:
+      return eachWord(&IntrinsicSelector::moveBetweenLanes, 1);
+    case Op::WriteLane:
+      return eachWord(&IntrinsicSelector::writeLane, 0);
+    case Op::PermuteRow:
+    case Op::PermuteOtherRow:
+      return eachWord(&IntrinsicSelector::permuteRows, 1);
+    case Op::WholeQuad:
+      return function.type(id) == ir::I1 ? operand(0) : perLane();
     case Op::Swizzle:
       return throughLds(Opcode::ds_swizzle_b32, vectorOperand(0), immediate(1) & 0xffff);
     case Op::MbcntLo:
@@ -132,6 +146,8 @@ private:
 
   /// Only a 64-bit read of these registers gives the base.
   Operand aperture() {
+    if (!selector.target.has(isa::Feature::ApertureRegisters))
+      return {};
     const bool isLds = function[id].detail == ir::space::Local;
     const Operand base = emitter.code.newTuple(Bank::Scalar, 2);
     emitter.append(Opcode::s_mov_b64, base,
@@ -164,7 +180,67 @@ private:
                        : emitter.gather(words);
   }
 
+  /// Applies `select` to each word of operand number `index`. It gives nothing if the GPU cannot.
+  Operand eachWord(Operand (IntrinsicSelector::*select)(unsigned), unsigned index) {
+    if (function.type(id) == ir::I1)
+      return {};
+    Words words;
+    for (unsigned word = 0; word < operand(index).words; ++word)
+      words.push_back((this->*select)(word));
+    return words[0].isAbsent() ? words[0] : emitter.gather(words);
+  }
+
+  Operand vectorWord(unsigned index, unsigned word) {
+    return emitter.inBank(Bank::Vector, emitter.word(operand(index), word));
+  }
+
+  /// The lanes that the instruction does not write get `word` of operand number `old`.
+  Operand overwrite(Opcode opcode, Words sources, unsigned old, unsigned word,
+                    Modifiers modifiers = {}) {
+    const bool keepsOld = !function.isUndefOrPoison(function.operand(id, old));
+    if (keepsOld)
+      sources.push_back(vectorWord(old, word));
+    const Operand result = emitter.code.newTuple(Bank::Vector, 1);
+    Instruction &instruction = emitter.append(opcode, result, sources, modifiers);
+    instruction.isPinned = true;
+    if (keepsOld)
+      instruction.tiedSource = sources.size() - 1;
+    return result;
+  }
+
+  Operand moveBetweenLanes(unsigned word) {
+    const auto control = static_cast<uint16_t>(immediate(2));
+    if (!isa::gcn::hasDppControl(selector.target.generation, control))
+      return {};
+    return overwrite(Opcode::v_mov_b32, {vectorWord(1, word)}, 0, word,
+                     {.dpp = true,
+                      .boundControl = immediate(5) != 0,
+                      .rowMask = static_cast<uint8_t>(immediate(3) & 15),
+                      .bankMask = static_cast<uint8_t>(immediate(4) & 15),
+                      .dppControl = control});
+  }
+
+  /// M0 takes no place on the constant bus here.
+  Operand writeLane(unsigned word) {
+    const Operand value = emitter.inBank(Bank::Scalar, emitter.word(operand(0), word));
+    emitter.setM0(operand(1));
+    return overwrite(Opcode::v_writelane_b32, {value, Operand::physical(reg::M0)}, 2, word);
+  }
+
+  Operand permuteRows(unsigned word) {
+    const Opcode opcode =
+        function.op(id) == Op::PermuteRow ? Opcode::v_permlane16_b32 : Opcode::v_permlanex16_b32;
+    if (!emitter.has(opcode))
+      return {};
+    const Operand low = emitter.inBank(Bank::Scalar, operand(2));
+    const Operand high = emitter.inBank(Bank::Scalar, operand(3));
+    return overwrite(opcode, {vectorWord(1, word), low, high}, 0, word,
+                     {.boundControl = immediate(5) != 0, .fetchInactive = immediate(4) != 0});
+  }
+
   Operand throughLds(Opcode opcode, llvm::ArrayRef<Operand> sources, int32_t pattern) {
+    if (!emitter.has(opcode))
+      return {};
     const Operand result = emitter.code.newTuple(Bank::Vector, 1);
     emitter.append(opcode, result, sources, {.immediate = pattern});
     return result;
@@ -172,6 +248,8 @@ private:
 
   Operand matrix(Opcode opcode, const Operand &left, const Operand &right, const Operand &addend,
                  bool clamp) {
+    if (!emitter.has(opcode))
+      return {};
     const Operand result = emitter.code.newTuple(Bank::Vector, addend.words);
     emitter.append(opcode, result, {left, right, addend}, {.clamp = clamp, .opSelHigh = 7});
     return result;

@@ -8,8 +8,8 @@
 
 namespace lathe::codegen::gcn {
 
-/// Defines the values that arrive in registers, and returns which the hardware must set up.
-KernelInputs selectKernelInputs(Selector &selector);
+/// Defines the values that arrive in registers, and notes which the hardware must set up.
+void selectKernelInputs(Selector &selector, ir::Stage stage, KernelInputs &inputs);
 
 bool isKernelInput(ir::Op op);
 
@@ -17,5 +17,13 @@ bool isKernelInput(ir::Op op);
 bool selectIntrinsic(Selector &selector, ir::ValueId id);
 
 llvm::Error selectImage(Selector &selector, ir::ValueId id);
+llvm::Error selectBufferAccess(Selector &selector, ir::ValueId id);
+
+/// Interpolation, exports and the end of a pixel shader. False if `id` is none of these, or if the
+/// GPU has no instruction for it.
+bool selectShaderOperation(Selector &selector, ir::ValueId id);
+
+/// The cache bits of an image or buffer intrinsic.
+Modifiers statedCachePolicy(uint64_t bits, const isa::Target &target);
 
 } // namespace lathe::codegen::gcn

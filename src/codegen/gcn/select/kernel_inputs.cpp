@@ -6,61 +6,113 @@ namespace {
 
 using ir::Op;
 using ir::ValueId;
+using isa::gcn::reg::FirstVector;
 
 constexpr Op PointerInputs[] = {Op::DispatchPtr, Op::QueuePtr, Op::KernargSegmentPtr,
                                 Op::DispatchId};
 constexpr Op GroupIds[] = {Op::WorkGroupIdX, Op::WorkGroupIdY, Op::WorkGroupIdZ};
+constexpr Op ItemIds[] = {Op::WorkItemIdX, Op::WorkItemIdY, Op::WorkItemIdZ};
 
 /// With Feature::UserSgprInitBug, a wave32 kernel must have this many registers set up.
 constexpr unsigned LeastInitializedRegisters = 16;
 
-} // namespace
+class InputSelector {
+public:
+  InputSelector(Selector &selector, KernelInputs &inputs)
+      : selector(selector), function(selector.function), inputs(inputs) {
+    for (ValueId id = 0; id < function.valueCount(); ++id)
+      if (function.isInstruction(id) && isKernelInput(function.op(id)))
+        reads.push_back(id);
+  }
 
-bool isKernelInput(Op op) {
-  return op == Op::PackedWorkItemIds || llvm::is_contained(PointerInputs, op) ||
-         llvm::is_contained(GroupIds, op);
-}
+  void selectForKernel() {
+    placeUserRegisters();
+    unsigned next = inputs.userRegisterCount;
+    for (const auto [op, isEnabled] : llvm::zip(GroupIds, inputs.workGroupId))
+      if (isEnabled)
+        define(op, Operand::physical(next++));
 
-KernelInputs selectKernelInputs(Selector &selector) {
-  const ir::Function &function = selector.function;
-  llvm::SmallVector<ValueId, 16> reads;
-  for (ValueId id = 0; id < function.valueCount(); ++id)
-    if (function.isInstruction(id) && isKernelInput(function.op(id)))
-      reads.push_back(id);
-  const auto isRead = [&](Op op) {
+    define(Op::PackedWorkItemIds, Operand::physical(FirstVector));
+    for (const ValueId id : reads)
+      if (function.op(id) == Op::PackedWorkItemIds)
+        inputs.lastWorkItemAxis = std::max<unsigned>(inputs.lastWorkItemAxis, function[id].detail);
+    for (const auto [axis, op] : llvm::enumerate(ItemIds))
+      if (isRead(op)) {
+        define(op, Operand::physical(FirstVector + axis));
+        inputs.lastWorkItemAxis = axis;
+        inputs.vectorRegisterCount = axis + 1;
+      }
+  }
+
+  /// Lowering has placed the arguments, and reads each register once.
+  void selectForShader() {
+    for (const ValueId id : reads) {
+      const unsigned first = function.op(id) == Op::VectorInput ? FirstVector : 0;
+      selector.define(id, {arrive(Operand::physical(first + function[id].detail))});
+    }
+  }
+
+private:
+  bool isRead(Op op) const {
     return llvm::any_of(reads, [&](ValueId id) { return function.op(id) == op; });
-  };
-  const auto arrive = [&](Op op, const Operand &place) {
+  }
+
+  Operand arrive(const Operand &place) {
     const Operand value = selector.emitter.code.newTuple(place.bank, place.words);
     selector.emitter.append(Pseudo::Input, value, place);
+    return value;
+  }
+
+  void define(Op op, const Operand &place) {
+    if (!isRead(op))
+      return;
+    const Operand value = arrive(place);
     for (const ValueId id : reads)
       if (function.op(id) == op)
         selector.define(id, {value});
-  };
+  }
 
-  KernelInputs inputs{.dispatchPointer = isRead(Op::DispatchPtr),
-                      .queuePointer = isRead(Op::QueuePtr),
-                      .kernargPointer = isRead(Op::KernargSegmentPtr),
-                      .dispatchId = isRead(Op::DispatchId),
-                      .workGroupId = {true, isRead(Op::WorkGroupIdY), isRead(Op::WorkGroupIdZ)}};
-  unsigned next = 0;
-  for (const Op op : PointerInputs)
-    if (isRead(op)) {
-      arrive(op, Operand::physical(next, 2));
-      next += 2;
+  void placeUserRegisters() {
+    const isa::Target &target = selector.target;
+    // Whether there are spills is not known yet.
+    inputs.scratchResource =
+        !target.has(isa::Feature::ScratchInstructions) && selector.system != ir::System::Unknown;
+    inputs.dispatchPointer = isRead(Op::DispatchPtr);
+    inputs.queuePointer = isRead(Op::QueuePtr);
+    inputs.kernargPointer = isRead(Op::KernargSegmentPtr);
+    inputs.dispatchId = isRead(Op::DispatchId);
+    inputs.workGroupId[1] = isRead(Op::WorkGroupIdY);
+    inputs.workGroupId[2] = isRead(Op::WorkGroupIdZ);
+    unsigned next = inputs.scratchResource ? 4 : 0;
+    for (const Op op : PointerInputs) {
+      define(op, Operand::physical(next, 2));
+      next += isRead(op) ? 2 : 0;
     }
-  if (selector.target.has(isa::Feature::UserSgprInitBug) && selector.target.waveSize == 32)
-    next = LeastInitializedRegisters - llvm::count(inputs.workGroupId, true);
-  inputs.userRegisterCount = next;
-  for (const auto [op, isEnabled] : llvm::zip(GroupIds, inputs.workGroupId))
-    if (isEnabled)
-      arrive(op, Operand::physical(next++));
+    next += inputs.flatScratchBase ? 2 : 0;
+    if (target.has(isa::Feature::UserSgprInitBug) && target.waveSize == 32)
+      next = LeastInitializedRegisters - llvm::count(inputs.workGroupId, true);
+    inputs.userRegisterCount = next;
+  }
 
-  arrive(Op::PackedWorkItemIds, Operand::physical(isa::gcn::reg::FirstVector));
-  for (const ValueId id : reads)
-    if (function.op(id) == Op::PackedWorkItemIds)
-      inputs.lastWorkItemAxis = std::max<unsigned>(inputs.lastWorkItemAxis, function[id].detail);
-  return inputs;
+  Selector &selector;
+  const ir::Function &function;
+  KernelInputs &inputs;
+  llvm::SmallVector<ValueId, 16> reads;
+};
+
+} // namespace
+
+bool isKernelInput(Op op) {
+  return op == Op::PackedWorkItemIds || op == Op::ScalarInput || op == Op::VectorInput ||
+         (op >= Op::WorkItemIdX && op <= Op::KernargSegmentPtr);
+}
+
+void selectKernelInputs(Selector &selector, ir::Stage stage, KernelInputs &inputs) {
+  InputSelector inputSelector(selector, inputs);
+  if (stage == ir::Stage::Kernel)
+    inputSelector.selectForKernel();
+  else
+    inputSelector.selectForShader();
 }
 
 } // namespace lathe::codegen::gcn

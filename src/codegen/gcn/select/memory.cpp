@@ -27,43 +27,18 @@ bool mayChangeGlobalMemory(const ir::Function &function, ValueId id) {
   return addressSpace != ir::space::Local && addressSpace != ir::space::Private;
 }
 
-/// One instruction's share of an access.
-struct Piece {
-  unsigned bytes;
-  /// If not 0, an LDS instruction with two addresses, each for this many bytes.
-  unsigned halfBytes = 0;
-};
-
-/// LDS is slow on a wide access that is not aligned to its size (RDNA3 ISA, 3.3.4.1).
-Piece nextPiece(Format format, unsigned remaining, uint64_t alignment, int32_t offset) {
-  const unsigned bytes = std::min(remaining, MaxPieceBytes);
-  if (format != Format::Ds || bytes <= 4 || alignment < 4 || alignment >= llvm::PowerOf2Ceil(bytes))
-    return {bytes};
-  constexpr int32_t MaxElementOffset = 255;
-  const auto element = static_cast<int32_t>(alignment);
-  if (bytes >= 2 * alignment && offset % element == 0 && offset / element < MaxElementOffset)
-    return {2U * element, static_cast<unsigned>(element)};
-  return {static_cast<unsigned>(element)};
+/// A buffer interleaves the scratch of the lanes word by word. A flat access undoes that from gfx9.
+unsigned widestPiece(Route route, const isa::Target &target) {
+  const bool isInterleaved =
+      route.addressSpace == ir::space::Private
+          ? route.format == Format::Mubuf
+          : route.addressSpace == ir::space::Flat && target.generation < isa::Generation::Gfx9;
+  return isInterleaved ? 4 : MaxPieceBytes;
 }
 
 int32_t twoOffsets(int32_t offset, unsigned elementBytes) {
   const int32_t first = offset / static_cast<int32_t>(elementBytes);
   return first | (first + 1) << 8;
-}
-
-/// Calls `visit` with each piece of an access, its first word and its address.
-void forEachPiece(Format format, unsigned bytes, uint64_t alignment, const Address &start,
-                  llvm::function_ref<void(Piece, unsigned, const Address &)> visit) {
-  for (unsigned done = 0; done < bytes;) {
-    Address address = start;
-    address.offset += static_cast<int32_t>(done);
-    const Piece piece =
-        nextPiece(format, bytes - done, llvm::MinAlign(alignment, done), address.offset);
-    if (piece.halfBytes != 0)
-      address.offset = twoOffsets(address.offset, piece.halfBytes);
-    visit(piece, done / 4, address);
-    done += piece.bytes;
-  }
 }
 
 /// If `value` is bits 31:16 of another, or their low byte, that one.
@@ -109,14 +84,17 @@ llvm::Error MemorySelector::select(ValueId id) {
   if (addressIndex) {
     const ValueId pointer = function.operand(id, *addressIndex);
     const unsigned addressSpace = function.type(pointer).addressSpace;
-    const auto format = formatForAddressSpace(addressSpace);
-    if (!format)
-      return llvm::createStringError("address space %u is not supported", addressSpace);
     const ir::Type type = function.type(op == Op::Store ? function.operand(id, 0) : id);
     const auto bytes = static_cast<unsigned>(type.totalBits() / 8);
     const ValueId address =
         function.op(pointer) == Op::IntToPtr ? function.operand(pointer, 0) : pointer;
-    const Access access{id, memory, *format, addressSpace, address, bytes};
+    const auto route = chooseRoute(selector, addressSpace, address);
+    if (!route)
+      return llvm::createStringError(selector.target.name + " cannot access address space " +
+                                     llvm::Twine(addressSpace));
+    if (route->format == Format::Ds && selector.target.has(isa::Feature::LdsLimitInM0))
+      emitter.setM0(Operand::constant(UINT32_MAX));
+    const Access access{id, memory, *route, address, bytes};
     if (op == Op::Store)
       store(access);
     else if (op != Op::Load)
@@ -126,27 +104,62 @@ llvm::Error MemorySelector::select(ValueId id) {
   }
   orderAfter(emitter, op, memory,
              addressIndex && function.type(function.operand(id, *addressIndex)).addressSpace ==
-                                 ir::space::Local);
+                                 ir::space::Local,
+             selector.system);
   return llvm::Error::success();
+}
+
+/// LDS is slow on a wide access that is not aligned to its size (RDNA3 ISA, 3.3.4.1).
+MemorySelector::Piece MemorySelector::nextPiece(Route route, unsigned remaining, uint64_t alignment,
+                                                int32_t offset) const {
+  unsigned bytes = std::min(remaining, widestPiece(route, selector.target));
+  if (bytes == 12 && !emitter.has(loadOpcode(route.format, bytes, false)))
+    bytes = 8;
+  if (route.format != Format::Ds || bytes <= 4 || alignment < 4)
+    return {bytes};
+  if (!emitter.has(Opcode::ds_load_b128))
+    alignment = std::min<uint64_t>(alignment, 8);
+  if (alignment >= llvm::PowerOf2Ceil(bytes))
+    return {bytes};
+  constexpr int32_t MaxElementOffset = 255;
+  const auto element = static_cast<int32_t>(alignment);
+  if (bytes >= 2 * alignment && offset % element == 0 && offset / element < MaxElementOffset)
+    return {2U * element, static_cast<unsigned>(element)};
+  return {static_cast<unsigned>(element)};
+}
+
+/// Calls `visit` with each piece of an access, its first word and its address.
+void MemorySelector::forEachPiece(
+    const Access &access, llvm::function_ref<void(Piece, unsigned, const Address &)> visit) {
+  const Address start = selectAddress(selector, access.route, access.address, access.bytes - 1);
+  for (unsigned done = 0; done < access.bytes;) {
+    Address address = advance(emitter, access.route, start, done);
+    const Piece piece = nextPiece(access.route, access.bytes - done,
+                                  llvm::MinAlign(access.memory.alignment(), done), address.offset);
+    if (piece.halfBytes != 0)
+      address.offset = twoOffsets(address.offset, piece.halfBytes);
+    visit(piece, done / 4, address);
+    done += piece.bytes;
+  }
 }
 
 bool MemorySelector::canUseScalarLoad(const Access &access) const {
   const bool isUnchanged = access.isInvariant() || !memoryMayHaveChanged;
-  return access.format == Format::Global && !selector.isDivergent(access.id) && isUnchanged &&
-         access.memory.isSimple() && access.memory.alignment() >= 4;
+  const unsigned addressSpace = access.route.addressSpace;
+  return (addressSpace == ir::space::Global || addressSpace == ir::space::Constant) &&
+         !selector.isDivergent(access.id) && isUnchanged && access.memory.isSimple() &&
+         access.memory.alignment() >= 4;
 }
 
 Operand MemorySelector::loadScalar(const Access &access) {
-  static constexpr Opcode Loads[] = {Opcode::s_load_b32, Opcode::s_load_b64, Opcode::s_load_b128,
-                                     Opcode::s_load_b256, Opcode::s_load_b512};
-  const ScalarAddress address = selectScalarAddress(selector, access.address);
   const unsigned total = llvm::divideCeil(access.bytes, 4);
+  const ScalarAddress address = selectScalarAddress(selector, access.address, 4 * total);
   Words words;
   while (words.size() < total) {
     const unsigned count = llvm::bit_floor(total - words.size());
     const Operand piece = emitter.code.newTuple(Bank::Scalar, count);
     const Modifiers offset{.immediate = address.offset + 4 * static_cast<int32_t>(words.size())};
-    emitter.append(Loads[llvm::Log2_32(count)], piece, {address.base, address.index}, offset)
+    emitter.append(scalarLoadOpcode(count, false), piece, {address.base, address.index}, offset)
         .isInvariant = access.isInvariant();
     words.append(emitter.words(piece));
   }
@@ -156,18 +169,25 @@ Operand MemorySelector::loadScalar(const Access &access) {
 Instruction &MemorySelector::append(const Access &access, Opcode opcode,
                                     llvm::ArrayRef<Operand> results, const Address &address,
                                     llvm::ArrayRef<Operand> data) {
-  llvm::SmallVector<Operand, 3> sources{address.vector};
+  llvm::SmallVector<Operand, 4> sources{address.vector};
   sources.append(data.begin(), data.end());
   Modifiers modifiers;
-  if (access.format != Format::Ds) {
+  if (access.route.format != Format::Ds) {
     sources.resize(2);
     sources.push_back(address.scalar);
     modifiers = cachePolicy(function.op(access.id), access.memory, selector.target);
     modifiers.glc |= info(opcode).has(isa::gcn::flag::Atomic) && !results.empty();
   }
+  if (access.route.format == Format::Mubuf) {
+    sources.push_back(Operand::constant(0));
+    modifiers.offen = address.vector.isVector() && address.vector.words == 1;
+    modifiers.addr64 = address.vector.words == 2;
+  }
   modifiers.immediate = address.offset;
   Instruction &instruction = emitter.append(opcode, results, sources, modifiers);
   instruction.isPinned = !access.memory.isSimple();
+  if (access.route.format == Format::Mubuf && !results.empty() && !data.empty())
+    instruction.tiedSource = 1;
   return instruction;
 }
 
@@ -178,23 +198,26 @@ Operand MemorySelector::loadVector(const Access &access) {
       signExtends &= function.op(function.user(use)) != Op::ZExt;
     extensions[access.id] = signExtends ? Op::SExt : Op::ZExt;
   }
-  const Address start = selectAddress(selector, access.format, access.address, access.bytes - 1);
   Words words;
   const auto loadPiece = [&](Piece piece, unsigned, const Address &address) {
-    Opcode opcode = loadOpcode(access.format, piece.bytes, signExtends);
+    Opcode opcode = loadOpcode(access.route.format, piece.bytes, signExtends);
     if (piece.halfBytes != 0)
       opcode = piece.halfBytes == 4 ? Opcode::ds_load_2addr_b32 : Opcode::ds_load_2addr_b64;
     const Operand result = emitter.code.newTuple(Bank::Vector, llvm::divideCeil(piece.bytes, 4));
-    append(access, opcode, result, address, {}).isInvariant = access.isInvariant();
+    // An LDS load stays after the instruction that sets M0.
+    append(access, opcode, result, address, {}).isInvariant =
+        access.isInvariant() && access.route.format != Format::Ds;
     words.append(emitter.words(result));
   };
-  forEachPiece(access.format, access.bytes, access.memory.alignment(), start, loadPiece);
+  forEachPiece(access, loadPiece);
   return emitter.gather(words);
 }
 
 void MemorySelector::store(const Access &access) {
   const ValueId stored = function.operand(access.id, 0);
-  const ValueId wider = access.bytes < 4 ? sourceOfHighHalf(function, stored) : None;
+  const ValueId wider = access.bytes < 4 && emitter.has(Opcode::flat_store_d16_hi_b16)
+                            ? sourceOfHighHalf(function, stored)
+                            : None;
   const Operand value = selector.input(wider == None ? stored : wider).operand;
   const Words words = emitter.words(value);
   const auto data = [&](unsigned first, unsigned bytes) {
@@ -205,7 +228,7 @@ void MemorySelector::store(const Access &access) {
   };
   const auto storePiece = [&](Piece piece, unsigned first, const Address &address) {
     if (piece.halfBytes == 0) {
-      append(access, storeOpcode(access.format, piece.bytes, wider != None), {}, address,
+      append(access, storeOpcode(access.route.format, piece.bytes, wider != None), {}, address,
              data(first, piece.bytes));
       return;
     }
@@ -213,8 +236,8 @@ void MemorySelector::store(const Access &access) {
            {}, address,
            {data(first, piece.halfBytes), data(first + piece.halfBytes / 4, piece.halfBytes)});
   };
-  const Address start = selectAddress(selector, access.format, access.address, access.bytes - 1);
-  forEachPiece(access.format, access.bytes, access.memory.alignment(), start, storePiece);
+
+  forEachPiece(access, storePiece);
 }
 
 Operand MemorySelector::atomic(const Access &access) {
@@ -222,14 +245,17 @@ Operand MemorySelector::atomic(const Access &access) {
   const unsigned words = access.bytes / 4;
   const bool isUsed = !function.isUnused(access.id);
   const Opcode opcode =
-      atomicOpcode(access.format, compares ? std::nullopt : std::optional(access.memory.atomicOp),
-                   words, isUsed);
+      atomicOpcode(access.route.format,
+                   compares ? std::nullopt : std::optional(access.memory.atomicOp), words, isUsed);
 
-  // The new value comes before the expected one.
+  // The new value comes before the expected one, but not in LDS before gfx11.
   llvm::SmallVector<Operand, 2> data{selector.operand(access.id, compares ? 2 : 1)};
   if (compares)
     data.push_back(selector.operand(access.id, 1));
-  if (compares && access.format != Format::Ds) {
+  if (compares && access.route.format == Format::Ds &&
+      selector.target.generation < isa::Generation::Gfx11)
+    std::swap(data[0], data[1]);
+  if (compares && access.route.format != Format::Ds) {
     Words both = emitter.words(data[0]);
     both.append(emitter.words(data[1]));
     data = {emitter.gather(Bank::Vector, both)};
@@ -238,10 +264,12 @@ Operand MemorySelector::atomic(const Access &access) {
     operand = emitter.inBank(Bank::Vector, operand);
 
   llvm::SmallVector<Operand, 1> results;
-  if (access.format == Format::Ds ? info(opcode).resultCount() != 0 : isUsed)
-    results.push_back(emitter.code.newTuple(Bank::Vector, words));
-  append(access, opcode, results, selectAddress(selector, access.format, access.address, 0), data);
-  return results.empty() ? Operand::constant(0, words) : results[0];
+  if (access.route.format == Format::Ds ? info(opcode).resultCount() != 0 : isUsed)
+    results.push_back(emitter.code.newTuple(
+        Bank::Vector, access.route.format == Format::Mubuf ? data[0].words : words));
+  append(access, opcode, results, selectAddress(selector, access.route, access.address, 0), data);
+  return results.empty() ? Operand::constant(0, words)
+                         : Operand::units(Bank::Vector, results[0].id, words);
 }
 
 bool MemorySelector::selectExtension(ValueId id) {

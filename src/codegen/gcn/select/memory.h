@@ -24,19 +24,30 @@ private:
   struct Access {
     ir::ValueId id;
     ir::MemoryAccess memory;
-    isa::gcn::Format format;
-    unsigned addressSpace;
+    Route route;
     ir::ValueId address;
     unsigned bytes;
 
-    bool isInvariant() const { return memory.invariant || addressSpace == ir::space::Constant; }
+    bool isInvariant() const {
+      return memory.invariant || route.addressSpace == ir::space::Constant;
+    }
   };
 
+  /// One instruction's share of an access.
+  struct Piece {
+    unsigned bytes;
+    /// If not 0, an LDS instruction with two addresses, each for this many bytes.
+    unsigned halfBytes = 0;
+  };
+
+  Piece nextPiece(Route route, unsigned remaining, uint64_t alignment, int32_t offset) const;
   bool canUseScalarLoad(const Access &access) const;
   Operand loadScalar(const Access &access);
   Operand loadVector(const Access &access);
   void store(const Access &access);
   Operand atomic(const Access &access);
+  void forEachPiece(const Access &access,
+                    llvm::function_ref<void(Piece, unsigned, const Address &)> visit);
   Instruction &append(const Access &access, Opcode opcode, llvm::ArrayRef<Operand> results,
                       const Address &address, llvm::ArrayRef<Operand> data);
 

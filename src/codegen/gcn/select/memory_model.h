@@ -9,6 +9,7 @@ namespace lathe::codegen::gcn {
 /// `op` is Load, Store, AtomicRMW, CmpXchg or Fence.
 Modifiers cachePolicy(ir::Op op, ir::MemoryAccess access, const isa::Target &target);
 void orderBefore(Emitter &emitter, ir::Op op, ir::MemoryAccess access);
-void orderAfter(Emitter &emitter, ir::Op op, ir::MemoryAccess access, bool inLds);
+void orderAfter(Emitter &emitter, ir::Op op, ir::MemoryAccess access, bool inLds,
+                ir::System system);
 
 } // namespace lathe::codegen::gcn

@@ -37,7 +37,9 @@ llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
     return memory.select(id);
   if (op >= Op::ImageLoad && op <= Op::ImageResInfo)
     return selectImage(selector, id);
-  if (isKernelInput(op) || selectIntrinsic(selector, id))
+  if (op >= Op::BufferLoad && op <= Op::ScalarBufferLoad)
+    return selectBufferAccess(selector, id);
+  if (isKernelInput(op) || selectIntrinsic(selector, id) || selectShaderOperation(selector, id))
     return llvm::Error::success();
   return llvm::createStringError(llvm::Twine(selector.target.name) + " has no instruction for '" +
                                  nameOf(op) + "' of these types");
@@ -59,13 +61,14 @@ llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Defini
       context.traceRule(rule, function, current);
   };
   Selector selector(function, *context.target, emitter, flow.divergent, trace);
+  selector.system = module.system;
   ControlFlowSelector controlFlow(selector, flow);
   MemorySelector memory(selector, flow);
 
   for (uint32_t position = 0; position < flow.steps.size(); ++position) {
     emitter.startBlock(position);
     if (position == 0)
-      inputs = selectKernelInputs(selector);
+      selectKernelInputs(selector, kernel.stage, inputs);
     controlFlow.enter(position);
     memory.startBlock(position);
     for (const ValueId id : function.instructions(flow.steps[position].block)) {

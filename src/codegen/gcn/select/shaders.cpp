@@ -1,0 +1,92 @@
+// What only graphics shaders do: interpolating attributes, and exporting results.
+#include "codegen/gcn/select/intrinsics.h"
+
+namespace lathe::codegen::gcn {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+/// The export target that takes no data.
+constexpr int32_t NullTarget = 9;
+
+/// The last operands are the channel, the attribute, and where the primitive's attributes are in
+/// LDS.
+void interpolate(Selector &selector, ValueId id, Opcode opcode) {
+  Emitter &emitter = selector.emitter;
+  const unsigned count = selector.function.operandCount(id);
+  const auto operand = [&](unsigned index) { return selector.operand(id, index); };
+  const Operand weight = operand(count - 4);
+  Words sources{opcode == Opcode::v_interp_mov_f32 ? Operand::constant(weight.value & 3)
+                                                   : emitter.inBank(Bank::Vector, weight)};
+  if (opcode == Opcode::v_interp_p2_f32)
+    sources.append({Operand(), emitter.inBank(Bank::Vector, operand(0))});
+  emitter.setM0(operand(count - 1));
+  const auto place =
+      static_cast<int32_t>(4 * (operand(count - 2).value & 63) + (operand(count - 3).value & 3));
+  const Operand result = emitter.code.newTuple(Bank::Vector, 1);
+  Instruction &instruction = emitter.append(opcode, result, sources, {.immediate = place});
+  instruction.isPinned = true;
+  if (opcode == Opcode::v_interp_p2_f32)
+    instruction.tiedSource = 2;
+  selector.define(id, {result});
+}
+
+/// The operands are the target, the mask of channels, the data, and the bits `done` and `vm`.
+void exportResults(Selector &selector, ValueId id) {
+  const bool isCompressed = selector.function.op(id) == Op::ExportCompressed;
+  const unsigned count = selector.function.operandCount(id);
+  const auto immediate = [&](unsigned index) { return selector.operand(id, index).value; };
+  Modifiers modifiers{.immediate = static_cast<int32_t>(immediate(0) & 63)};
+  modifiers.dmask = immediate(1) & 15;
+  modifiers.compressed = isCompressed;
+  modifiers.done = immediate(count - 2) != 0;
+  modifiers.validMask = immediate(count - 1) != 0;
+  Words sources(4);
+  for (unsigned index = 0; index < count - 4; ++index) {
+    const unsigned channels = isCompressed ? 3 << 2 * index : 1 << index;
+    if ((modifiers.dmask & channels) == 0)
+      continue;
+    sources[index] = selector.emitter.inBank(Bank::Vector, selector.operand(id, 2 + index));
+    modifiers.dmask |= channels;
+  }
+  selector.emitter.append(Opcode::exp, {}, sources, modifiers).isPinned = true;
+}
+
+/// Lowering leaves one kill, at the end, for a wave that has lost all pixels. It must still export.
+void exportNothing(Emitter &emitter) {
+  emitter.append(forMasks(Opcode::s_mov_b32, emitter.target), emitter.exec(), Operand::constant(0))
+      .isPinned = true;
+  Modifiers modifiers{.immediate = NullTarget};
+  modifiers.done = modifiers.validMask = true;
+  emitter.append(Opcode::exp, {}, Words(4), modifiers).isPinned = true;
+}
+
+} // namespace
+
+bool selectShaderOperation(Selector &selector, ValueId id) {
+  if (!selector.emitter.has(Opcode::v_interp_p1_f32))
+    return false;
+  switch (selector.function.op(id)) {
+  case Op::InterpMov:
+    interpolate(selector, id, Opcode::v_interp_mov_f32);
+    return true;
+  case Op::InterpP1:
+    interpolate(selector, id, Opcode::v_interp_p1_f32);
+    return true;
+  case Op::InterpP2:
+    interpolate(selector, id, Opcode::v_interp_p2_f32);
+    return true;
+  case Op::Export:
+  case Op::ExportCompressed:
+    exportResults(selector, id);
+    return true;
+  case Op::Kill:
+    exportNothing(selector.emitter);
+    return true;
+  default:
+    return false;
+  }
+}
+
+} // namespace lathe::codegen::gcn
