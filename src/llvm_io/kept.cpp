@@ -16,7 +16,8 @@ using Opcode = llvm::Instruction;
 bool hasModelledDenormals(const llvm::Function &function, llvm::Type *type) {
   if (!type->isFPOrFPVectorTy() || !function.getAttributes().hasFnAttrs())
     return true;
-  const llvm::DenormalMode mode = function.getDenormalMode(type->getScalarType()->getFltSemantics());
+  const llvm::DenormalMode mode =
+      function.getDenormalMode(type->getScalarType()->getFltSemantics());
   return mode == llvm::DenormalMode::getIEEE() || mode == llvm::DenormalMode::getPreserveSign();
 }
 
@@ -74,10 +75,10 @@ ValueId BodyImporter::keepOpaque(const llvm::Instruction &instruction) {
   for (const llvm::Value *operand : instruction.operand_values())
     operands.push_back(valueOf(operand));
   const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const bool mustStay = instruction.mayHaveSideEffects() ||
-                        llvm::isa<llvm::AllocaInst>(instruction) ||
-                        (call != nullptr && (call->isConvergent() || call->cannotDuplicate() ||
-                                             call->getType()->isVoidTy()));
+  const bool mustStay =
+      instruction.mayHaveSideEffects() || llvm::isa<llvm::AllocaInst>(instruction) ||
+      (call != nullptr &&
+       (call->isConvergent() || call->cannotDuplicate() || call->getType()->isVoidTy()));
   const Op op = llvm::isa<llvm::LifetimeIntrinsic>(instruction) ? Op::Lifetime
                 : mustStay                                      ? Op::Unsupported
                                                                 : Op::Opaque;

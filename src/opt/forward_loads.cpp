@@ -104,8 +104,9 @@ private:
     if (known.access == None || function.op(known.access) != Op::Store ||
         function[known.access].block != block || reads.size() - known.readCount > MaxSearch)
       return false;
-    return llvm::none_of(llvm::drop_begin(reads, known.readCount),
-                         [&](const Location &read) { return analysis::mayOverlap(read, location); });
+    return llvm::none_of(llvm::drop_begin(reads, known.readCount), [&](const Location &read) {
+      return analysis::mayOverlap(read, location);
+    });
   }
 
   ValueId valueOf(ValueId access) const {
@@ -124,8 +125,8 @@ private:
     Known &known = table[{location.address.base, location.address.offset, location.bytes}];
     const ValueId held = stillHolds(known, location, block) ? valueOf(known.access) : None;
     const bool isLoad = function.op(id) == Op::Load;
-    if (held != None && (isLoad ? canReinterpret(function.type(held), function.type(id))
-                                : held == valueOf(id))) {
+    if (held != None &&
+        (isLoad ? canReinterpret(function.type(held), function.type(id)) : held == valueOf(id))) {
       Builder builder(function);
       builder.moveBefore(id);
       if (isLoad)

@@ -127,8 +127,9 @@ private:
     if (function.op(terminator) == Op::CondBr)
       values = select(tested, values, valuesOn(arms[1].end));
     for (unsigned index = 1; index < function.operandCount(terminator); ++index)
-      values = select(builder.compare(IntPredicate::Eq, tested, function.operand(terminator, index)),
-                      valuesOn(arms[index].end), values);
+      values =
+          select(builder.compare(IntPredicate::Eq, tested, function.operand(terminator, index)),
+                 valuesOn(arms[index].end), values);
     cutOff(block, arms);
     builder.branch(join);
     appendToPhis(function, join, values);

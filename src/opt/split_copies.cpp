@@ -66,7 +66,8 @@ void split(Function &function, ValueId copy, const Sides &sides) {
   const ValueId source = function.operand(copy, 1);
   const auto read = [&](Type type, int64_t at) {
     if (function.op(copy) == Op::MemSet)
-      return function.constant(type, llvm::APInt::getSplat(type.bits, function.constantBits(source)));
+      return function.constant(type,
+                               llvm::APInt::getSplat(type.bits, function.constantBits(source)));
     return builder.make(Op::Load, type, {builder.offsetPointer(source, at)}, detailAt(at));
   };
 

@@ -25,7 +25,8 @@ std::optional<uint64_t> firstFailure(IntPredicate predicate, const APInt &first,
     return std::nullopt;
   const APInt distance = step.isNegative() ? first - bound : bound - first;
   const APInt stride = step.abs();
-  const bool endsOnBound = distance.urem(stride).isZero() && !analysis::holds(predicate, bound, bound);
+  const bool endsOnBound =
+      distance.urem(stride).isZero() && !analysis::holds(predicate, bound, bound);
   const APInt count = distance.udiv(stride) + (endsOnBound ? 0 : 1);
   if (predicate == IntPredicate::Ne)
     return endsOnBound ? std::optional(count.getZExtValue()) : std::nullopt;
@@ -125,8 +126,8 @@ private:
       // Evaluating may find more phis.
       Values next;
       while (next.size() < state.size())
-        next.push_back(evaluate(function.operand(state[next.size()].first, edges.back), 0,
-                                trips.rounds == 1));
+        next.push_back(
+            evaluate(function.operand(state[next.size()].first, edges.back), 0, trips.rounds == 1));
       for (const auto [entry, value] : llvm::zip(state, next))
         entry.second = value;
     }
