@@ -4,6 +4,8 @@ BUILD ?= build
 CORPUS ?= $(BUILD)/corpus
 # Optional: unoptimized kernels from tinygrad, each with its launch on line 1.
 TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
+# Optional: the inputs of LLVM's InstCombine tests.
+PEER_TESTS ?= ../shared/peer-tests/instcombine
 GPU ?= gfx1100
 PYTHON ?= /usr/bin/python3
 LIT ?= /usr/lib/llvm-22/bin/lit
@@ -15,12 +17,13 @@ BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm
   python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev rocm-device-libs
 LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
 
-CXX_FILES := $(shell find examples include src tests -name '*.cpp' -o -name '*.[ch]')
+CXX_FILES := $(shell find bench examples include src tests -name '*.cpp' -o -name '*.[ch]')
 PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
 .PHONY: proofs corpus conformance piglit piglit-r600 tinygrad gpu-test thread-check bench scaling
+.PHONY: bench-instcombine
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -106,6 +109,10 @@ bench: all corpus
 	ninja -C $(BUILD) lathe_shared
 	bench/run --build $(BUILD) --execute --memory --worst --output $(BUILD)/bench $(BENCH_FLAGS)
 	$(if $(BENCH_FLAGS),,cp $(BUILD)/bench/chart.svg docs/benchmark.svg)
+
+bench-instcombine: all
+	ninja -C $(BUILD) lathe-time-instcombine
+	PYTHONPATH=tests/conformance $(PYTHON) bench/instcombine.py $(PEER_TESTS) --build $(BUILD)
 
 scaling: all
 	$(PYTHON) bench/scaling.py --runs 3

@@ -35,6 +35,9 @@ add_executable(lathe-gpu-run conformance/gpu_run.cpp)
 target_link_libraries(lathe-gpu-run PRIVATE lathe_gpu lathe_workload)
 add_dependencies(lathe-gpu-run lathe_workload)
 
+add_executable(lathe-time-instcombine ${PROJECT_SOURCE_DIR}/bench/time_instcombine.cpp)
+target_link_libraries(lathe-time-instcombine PRIVATE lathe_driver)
+
 file(GLOB random_sources CONFIGURE_DEPENDS random/*.cpp)
 add_executable(lathe-random-kernels ${random_sources})
 target_link_libraries(lathe-random-kernels PRIVATE lathe_driver lathe_run)

@@ -13,6 +13,11 @@ namespace {
 
 using namespace ir;
 
+/// Most functions are one block.
+bool isAlone(const Function &function) {
+  return function.block(Function::Entry).successors.empty();
+}
+
 /// A depth-first walk. Blocks are numbered in the order that it enters them.
 struct DepthFirstWalk {
   std::vector<uint32_t> numberOf;
@@ -76,10 +81,17 @@ std::vector<uint32_t> findSemidominators(const Function &function, const DepthFi
 } // namespace
 
 std::vector<BlockId> reversePostOrder(const Function &function) {
+  if (isAlone(function))
+    return {Function::Entry};
   return DepthFirstWalk(function).reversePostOrder;
 }
 
 DominatorTree::DominatorTree(const Function &function) : nodes(function.blockCount()) {
+  if (isAlone(function)) {
+    nodes[Function::Entry] = {.position = 0, .size = 1};
+    flowOrder = treeOrder = {Function::Entry};
+    return;
+  }
   DepthFirstWalk walk(function);
   const std::vector<uint32_t> semi = findSemidominators(function, walk);
   std::vector<uint32_t> &dominator = walk.parents;

@@ -299,19 +299,6 @@ ValueId Exporter::overflowNextTo(ValueId id) const {
              : None;
 }
 
-/// The call, if `insertion` puts its two results together again.
-llvm::Value *Exporter::wholeCheckedCall(ValueId insertion) {
-  const ValueId inner = function.operand(insertion, 0);
-  llvm::Value *call = checkedCalls.lookup(function.operand(insertion, 1));
-  if (call == nullptr || function.op(inner) != Op::InsertValue || function[inner].detail != 0 ||
-      call->getType() != typeOf(function.type(insertion)))
-    return nullptr;
-  const auto *first = llvm::dyn_cast<llvm::ExtractValueInst>(valueOf(function.operand(inner, 1)));
-  const bool isWhole = first != nullptr && first->getAggregateOperand() == call &&
-                       first->getIndices()[0] == 0 && function[insertion].detail == 1;
-  return isWhole ? call : nullptr;
-}
-
 llvm::Value *Exporter::makeByOpcode(ValueId id, const Operands &operands) {
   const Value &value = function[id];
   llvm::Type *type = typeOf(value.type);
@@ -356,8 +343,7 @@ llvm::Value *Exporter::make(ValueId id) {
   case Op::ExtractValue:
     return builder.CreateExtractValue(operands[0], value.detail);
   case Op::InsertValue:
-    if (llvm::Value *call = wholeCheckedCall(id))
-      return call;
+
     return builder.CreateInsertValue(operands[0], operands[1], value.detail);
   case Op::Load:
     return builder.CreateAlignedLoad(typeOf(value.type), operands[0],

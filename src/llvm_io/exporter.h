@@ -44,7 +44,6 @@ private:
   llvm::Value *makeShuffleOf(ir::ValueId id);
   llvm::Value *makeCheckedCall(ir::ValueId overflow);
   ir::ValueId overflowNextTo(ir::ValueId id) const;
-  llvm::Value *wholeCheckedCall(ir::ValueId insertion);
 
   const Correspondence &kept;
   const ir::Function &function;

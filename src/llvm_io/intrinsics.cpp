@@ -68,10 +68,15 @@ std::optional<Op> reductionStep(llvm::Intrinsic::ID id) {
 }
 
 std::optional<Op> findOp(std::string_view name) {
-  for (unsigned index = 0; index < OpCount; ++index)
-    if (property::OpTable[index].name == name)
-      return static_cast<Op>(index);
-  return std::nullopt;
+  static constexpr auto ByName = [] {
+    std::array<Op, OpCount> ops;
+    for (unsigned index = 0; index < OpCount; ++index)
+      ops[index] = static_cast<Op>(index);
+    std::ranges::sort(ops, {}, nameOf);
+    return ops;
+  }();
+  const auto *found = std::ranges::lower_bound(ByName, name, {}, nameOf);
+  return found != ByName.end() && nameOf(*found) == name ? std::optional(*found) : std::nullopt;
 }
 
 llvm::StringRef shortNameOf(llvm::Intrinsic::ID id) {

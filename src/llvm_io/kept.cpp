@@ -108,7 +108,7 @@ bool BodyImporter::isModelledCall(const llvm::CallInst &call) {
   if (id == Intrinsic::memcpy || id == Intrinsic::memmove || id == Intrinsic::memset)
     return !call.isVolatile() && module.layout.isLittleEndian();
   if (llvm::isa<llvm::WithOverflowInst>(call))
-    return !isAnnotated(call);
+    return !isAnnotated(call) && llvm::all_of(call.users(), llvm::IsaPred<llvm::ExtractValueInst>);
   const std::optional<Op> op = findOp(shortNameOf(id));
   return op && (has(*op, property::Pure) || op == Op::Assume) && !call.getType()->isAggregateType();
 }

@@ -34,9 +34,9 @@ public:
         exporter(kept, function, target) {}
 
   llvm::Error run() {
-    chooseBlocks();
-    retireInstructions();
     const std::vector<BlockId> order = analysis::reversePostOrder(function);
+    chooseBlocks(order);
+    retireInstructions();
     for (const BlockId block : order) {
       exporter.moveTo(blocks[block]);
       for (const ValueId id : function.instructions(block)) {
@@ -59,7 +59,7 @@ public:
   }
 
 private:
-  void chooseBlocks() {
+  void chooseBlocks(llvm::ArrayRef<BlockId> order) {
     blocks.resize(function.blockCount());
     // The imported blocks are in the function's order.
     BlockId next = 0;
@@ -73,9 +73,10 @@ private:
         exporter.retire(&block.front());
       next += isImported ? 1 : 0;
     }
-    for (BlockId block = original.blocks.size(); block < function.blockCount(); ++block)
-      if (!function.block(block).erased)
-        blocks[block] = llvm::BasicBlock::Create(target.getContext(), "", &target);
+    for (const auto [before, block] : llvm::zip(order, order.drop_front()))
+      if (blocks[block] == nullptr)
+        blocks[block] = llvm::BasicBlock::Create(target.getContext(), "", &target,
+                                                 blocks[before]->getNextNode());
   }
 
   bool isRestored(ValueId id, const llvm::Instruction &instruction) const {

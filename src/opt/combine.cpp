@@ -10,6 +10,7 @@
 #include "opt/edges.h"
 #include "opt/rewrite.h"
 #include "opt/rewriter.h"
+#include "opt/truth_tables.h"
 
 namespace lathe::opt {
 namespace {
@@ -107,6 +108,8 @@ ValueId combinePure(Rewriter &rewriter, ValueId id) {
     result = combineByRule(rewriter, id);
   if (result == None && op == Op::Select)
     result = simplifySelectArms(rewriter, id);
+  if (result == None)
+    result = simplifyByTruthTable(rewriter, id);
   return result == None ? foldIntoPhi(rewriter, id) : result;
 }
 

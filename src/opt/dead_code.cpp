@@ -27,21 +27,29 @@ void removeAssumptions(Function &function) {
 void removeDeadCode(Function &function) {
   llvm::SmallVector<bool, 512> isLive(function.valueCount());
   llvm::SmallVector<ValueId, 64> pending;
-  for (ValueId id = 0; id < function.valueCount(); ++id) {
-    if (function.isInstruction(id) && function.hasSideEffects(id)) {
+  const auto markOperands = [&](ValueId id, bool marksAll) {
+    for (unsigned index = 0; index < function.operandCount(id); ++index) {
+      const ValueId operand = function.operand(id, index);
+      if (!std::exchange(isLive[operand], true) && (marksAll || operand > id))
+        pending.push_back(operand);
+    }
+  };
+  // Most operands were made before their users, and the sweep is still to reach them.
+  llvm::SmallVector<ValueId, 64> doubtful;
+  for (ValueId id = function.valueCount(); id-- > 0;) {
+    if (!function.isInstruction(id))
+      continue;
+    if (isLive[id] || function.hasSideEffects(id)) {
       isLive[id] = true;
-      pending.push_back(id);
+      markOperands(id, false);
+    } else {
+      doubtful.push_back(id);
     }
   }
-  while (!pending.empty()) {
-    const ValueId id = pending.pop_back_val();
-    for (unsigned index = 0; index < function.operandCount(id); ++index)
-      if (const ValueId operand = function.operand(id, index);
-          !std::exchange(isLive[operand], true))
-        pending.push_back(operand);
-  }
-  for (ValueId id = 0; id < function.valueCount(); ++id)
-    if (!isLive[id] && function.isInstruction(id))
+  while (!pending.empty())
+    markOperands(pending.pop_back_val(), true);
+  for (const ValueId id : doubtful)
+    if (!isLive[id])
       function.erase(id);
 }
 

@@ -27,6 +27,7 @@ void expandMemoryIntrinsics(ir::Function &function);
 void removeAssumptions(ir::Function &function);
 bool threadJumps(ir::Function &function);
 bool convertBranchesToSelects(ir::Function &function);
+bool mergeBranches(ir::Function &function);
 
 // Values.
 bool simplifyDemanded(ir::Function &function);

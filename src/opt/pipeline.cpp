@@ -70,18 +70,19 @@ void Pipeline::finish() {
     if (context.level > 1)
       isStale |= run("unroll", [&] { return unrollLoops(function, Unrolling::Partial); });
   }
+  isStale |= narrow();
+  isStale |= dropUndemanded();
   if (isStale) {
     simplifyValues();
     simplifyBranches();
   }
-  const bool isNarrowed = narrow();
-  if (dropUndemanded() || isNarrowed)
-    applyRules();
   removeAssumptions(function);
   run("expand-memory", [&] { expandMemoryIntrinsics(function); });
   run("share-addresses", [&] { shareAddresses(function); });
   numberValues();
   removeDead();
+  if (run("merge-branches", [&] { return mergeBranches(function); }))
+    tidyControlFlow();
   hoist();
   if (run("merge-accesses", [&] { return mergeAccesses(module, definition); }))
     removeDead();

@@ -12,6 +12,8 @@
 #include "opt/edges.h"
 #include "opt/passes.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace lathe::opt {
 namespace {
 
@@ -306,7 +308,15 @@ private:
 } // namespace
 
 bool simplifyDemanded(Function &function) {
-  return Sweep(function, analysis::DominatorTree(function)).run();
+  const auto mayNeedLess = [&](ValueId id) {
+    const Op op = function.op(id);
+    return function.isInstruction(id) &&
+           (llvm::is_contained({Op::And, Op::Or, Op::Trunc, Op::Shl, Op::LShr, Op::AShr, Op::FShl,
+                                Op::FShr, Op::ExtractElement, Op::InsertElement, Op::ShuffleVector},
+                               op));
+  };
+  return llvm::any_of(llvm::seq(function.valueCount()), mayNeedLess) &&
+         Sweep(function, analysis::DominatorTree(function)).run();
 }
 
 } // namespace lathe::opt

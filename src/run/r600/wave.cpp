@@ -6,6 +6,7 @@
 #include "semantics/word_domain.h"
 
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <bitset>
 
