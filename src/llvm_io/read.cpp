@@ -58,11 +58,10 @@ llvm::Expected<unsigned> verifyAndLink(llvm::Module &module, llvm::MemoryBufferR
 
 void findTargetAttributes(Input &input) {
   for (const ir::Definition &definition : input.module.functions) {
-    if (const auto cpu = definition.attribute("target-cpu")) {
-      input.cpu = *cpu;
-      input.features = definition.attribute("target-features").value_or("");
+    input.cpu = definition.attribute("target-cpu").value_or("");
+    input.features = definition.attribute("target-features").value_or("");
+    if (!input.cpu.empty() || !input.features.empty())
       return;
-    }
   }
 }
 
