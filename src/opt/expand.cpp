@@ -4,6 +4,7 @@
 //
 // No expand rule brings back what another removed, so they end by themselves. The cheap combine
 // rules tidy up between them, for as long as the rewriter has fuel.
+#include "opt/pass_context.h"
 #include "opt/rewrite.h"
 #include "opt/rewriter.h"
 
@@ -51,6 +52,10 @@ void expand(Function &function, const PassContext &context, RuleSet lastResort) 
   for (const ValueId id : llvm::reverse(remainders))
     if (function.isInstruction(id))
       expandFloatRemainder(function, id);
+  // The loops round doubles, which not every GPU can.
+  if (!remainders.empty() && context.target != nullptr &&
+      !context.target->has(isa::Feature::DoubleRounding))
+    expand(function, context, lastResort);
 }
 
 } // namespace lathe::opt

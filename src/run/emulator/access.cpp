@@ -299,7 +299,8 @@ private:
   /// `part` is 1 for the second address of an LDS instruction that has two, and counts the words of
   /// a buffer access.
   Error runPart(uint64_t address, unsigned bytes, unsigned lane, unsigned part) {
-    if (registers.generation < isa::Generation::Gfx9)
+    // By the second part, a load may have overwritten its address.
+    if (registers.generation < isa::Generation::Gfx9 && part == 0)
       if (Error error = checkOlderLimits(address, bytes, lane))
         return error;
     if (Error error = checkOrder(address, bytes))

@@ -107,6 +107,8 @@ private:
     for (unsigned word = 0; word < result.words; ++word)
       copier.copy(Operand::physical(result.reg + word), Operand::physical(source.reg + word));
     source = index < info(instruction.opcode).sourceCount() ? result : isa::gcn::Operand();
+    // A compare-and-swap returns its result in the first half of its data.
+    instruction.results[0].words = wordsOf(info(instruction.opcode).results[0], target.maskWords());
   }
 
   void compose(unsigned first, std::span<const Operand> sources) {
