@@ -64,7 +64,7 @@ constexpr Target rdna(StringRef name, Generation generation, unsigned elfMachine
 using enum Generation;
 
 constexpr Target Targets[] = {
-    gcn("gfx600", Gfx6, EF_AMDGPU_MACH_AMDGCN_GFX600, 104, FromGfx6 | featureBits(LdsLimitInM0)),
+    gcn("gfx600", Gfx6, EF_AMDGPU_MACH_AMDGCN_GFX600, 100, FromGfx6 | featureBits(LdsLimitInM0)),
     gcn("gfx802", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX802, 90, Gfx8Features | featureBits(SgprInitBug)),
     gcn("gfx803", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX803, 102, Gfx8Features),
     gcn("gfx900", Gfx9, EF_AMDGPU_MACH_AMDGCN_GFX900, 102, FromGfx9 | featureBits(Xnack)),

@@ -34,7 +34,11 @@ uint32_t vectorRegisterBlocks(unsigned registers, const isa::Target &target) {
 uint32_t scalarRegisterBlocks(const CompiledKernel &kernel, const isa::Target &target) {
   if (target.generation >= Generation::Gfx10)
     return 0;
-  return llvm::divideCeil(std::max(allocatedScalarRegisters(kernel, target), 1U), 8) - 1;
+  // On gfx6 llvm-mc always counts four special registers, and no directive can change that.
+  const unsigned count = target.generation == Generation::Gfx6
+                             ? kernel.scalarRegisters + 4
+                             : allocatedScalarRegisters(kernel, target);
+  return llvm::divideCeil(std::max(count, 1U), 8) - 1;
 }
 
 class Describer {
