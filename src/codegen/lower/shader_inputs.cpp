@@ -97,9 +97,11 @@ llvm::Error lowerShaderInputs(const Module &module, Definition &shader, KernelIn
     if (!fitsRegisters(parameter.type))
       return module.error(shader, None, "the type of a shader argument is not supported");
     unsigned words = llvm::divideCeil(parameter.type.totalBits(), 32);
-    if (isPixelShader && !parameter.isScalar && pixelInput < PixelInputCount &&
-        (inputs.pixelInputsPlaced >> pixelInput++ & 1) == 0)
-      words = 0;
+    if (isPixelShader && !parameter.isScalar && pixelInput < PixelInputCount) {
+      if ((inputs.pixelInputsPlaced >> pixelInput & 1) == 0)
+        words = 0;
+      ++pixelInput;
+    }
     unsigned &next = parameter.isScalar ? scalars : vectors;
     if (!function.isUnused(argument))
       replaceArgument(builder, argument, parameter.isScalar ? Op::ScalarInput : Op::VectorInput,
