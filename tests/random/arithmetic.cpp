@@ -95,6 +95,51 @@ Value withOverflow(Body &body, Type type, unsigned depth) {
   return body.binary("add", value, body.cast("zext", overflows, type));
 }
 
+Value gpuInstruction(Body &body, Type type, unsigned depth) {
+  const auto [left, right] = operands(body, type, depth);
+  switch (body.choices.below(4)) {
+  case 0:
+    return body.intrinsic(type, body.choices.among({"amdgcn.mul.u24", "amdgcn.mul.i24"}),
+                          {left, right});
+  case 1:
+    return body.intrinsic(type, body.choices.among({"amdgcn.ubfe", "amdgcn.sbfe"}),
+                          {left, smallNumber(body, 15), integer(I32, body.choices.below(17))});
+  case 2:
+    return body.intrinsic(type, "amdgcn.alignbyte", {left, right, smallNumber(body, 3)});
+  default:
+    return body.intrinsic(type, "amdgcn.perm",
+                          {left, right, integer(I32, body.choices.bits() & 0x0f070f07)});
+  }
+}
+
+/// On small whole numbers every order and fusion is exact, so fast-math flags change only the sign
+/// of a zero, which the last addition clears.
+Value fastMath(Body &body, Type type, unsigned depth) {
+  const Type source = type == Float && body.has(Feature::Half) ? Half : type;
+  const auto number = [&] {
+    const Value bits =
+        body.withConstant("ashr", expression(body, I8.withLanes(type.lanes), depth), 5);
+    const Value exact = body.cast("sitofp", bits, body.choices.among({source, type}));
+    const Value wide = body.cast("fpext", exact, type);
+    return body.choices.percent(25) ? body.make(type, "fneg $", {wide}) : wide;
+  };
+  const char *flags = body.choices.among({"fast", "contract", "reassoc nsz", "nnan ninf"});
+  Value result = number();
+  for (unsigned step = 0; step < 2; ++step) {
+    const Value other = body.choices.percent(30)
+                            ? splat(type, body.choices.among({"2.0", "-1.0", "0.0", "3.0"}))
+                            : number();
+    if (body.choices.percent(25))
+      result = body.intrinsic(type, "fmuladd", {result, other, number()});
+    else if (body.choices.percent(20))
+      result = body.select(body.compare(fill("fcmp $ olt", {flags}), result, other), result, other);
+    else
+      result = body.binary(fill("$ $", {body.choices.among({"fadd", "fsub", "fmul"}), flags}),
+                           result, other);
+  }
+  return body.binary("fadd", result, splat(type, "0.0"));
+}
+
 } // namespace
 
 Value integerOperation(Body &body, Type type, unsigned depth) {
@@ -106,11 +151,14 @@ Value integerOperation(Body &body, Type type, unsigned depth) {
                      {2, bitCount},
                      {3, clamped},
                      {1, funnelShift},
-                     {1, withOverflow}});
+                     {1, withOverflow},
+                     {onlyIf(type == I32, 1), gpuInstruction}});
   return write(body, type, depth);
 }
 
 Value floatOperation(Body &body, Type type, unsigned depth) {
+  if (body.choices.percent(15))
+    return fastMath(body, type, depth);
   const Value left = expression(body, type, depth);
   const auto another = [&] { return expression(body, type, depth); };
   switch (body.choices.below(12)) {

@@ -91,12 +91,15 @@ struct Body : Writer {
   std::vector<Type> memberTypes;
   Value localId;
 
+  bool isKernel = true;
   Company company = Company::Group;
   unsigned loopDepth = 0;
   /// The expression being written must be the same in the whole work-group.
   bool wantsUniform = false;
   /// Where a statement may jump: the ends and latches of loops, and the function's end.
   std::vector<std::string> jumpTargets;
+  /// The kernel's end, if it is among them.
+  std::string earlyExit;
 };
 
 /// One way to write something, and how often to take it.
@@ -151,6 +154,7 @@ void definePointers(Body &body);
 void defineRecords(Body &body);
 Value readRecord(Body &body);
 void writeRecord(Body &body);
+void useArray(Body &body);
 
 // cooperation.cpp
 void atomic(Body &body);

@@ -171,6 +171,61 @@ void loop(Body &body, unsigned size) {
     body.choices.part([&] { observe(body, counter.read()); });
 }
 
+/// A loop with a fixed number of turns, whose counter may be narrow, count down or wrap around.
+void countedLoop(Body &body, unsigned size) {
+  const Type type = body.choices.among({I8, I16, I32, I32, I64});
+  const int64_t turns =
+      body.loopDepth == 0 && size < 3 ? body.choices.between(1, 40) : body.choices.between(1, 4);
+  const int64_t step = body.choices.among({1, 1, 2, 3, -1, -3});
+  const int64_t first = body.choices.among({0, 0, 1, 5, -2, 120});
+  const int64_t last = first + turns * step;
+  const char *test = "icmp ne";
+  if (llvm::isIntN(type.bits, last) && body.choices.percent(70)) {
+    const bool isUnsigned = first >= 0 && last >= 0 && body.choices.percent(50);
+    test =
+        step > 0 ? (isUnsigned ? "icmp ult" : "icmp slt") : (isUnsigned ? "icmp ugt" : "icmp sgt");
+  }
+
+  const Variable counter = body.define(integer(type, first), true);
+  const Counter index(body);
+  const llvm::SaveAndRestore readOnly(body.readOnly);
+  const std::string head = body.newLabel();
+  const std::string end = body.newLabel();
+  body.jump(head);
+  body.startBlock(head);
+  body.readOnly.push_back(body.define(body.read(counter), body.company == Company::Group));
+  statements(body, size + 1);
+  index.advance();
+  const Value next = body.withConstant("add", body.read(counter), step);
+  body.store(next, counter.slot);
+  body.branch(body.compare(test, next, integer(type, last)), head, end);
+  body.startBlock(end);
+}
+
+/// A way that no work-item takes, though the compiler cannot tell: it traps or never ends.
+void deadEnd(Body &body, unsigned size) {
+  const Value square = [&] {
+    const Value number = smallNumber(body, 255);
+    return body.withConstant("urem", body.binary("mul", number, number), 3);
+  }();
+  const std::string never = body.newLabel();
+  const std::string onward = body.newLabel();
+  body.branch(body.compare("icmp eq", square, integer(I32, 2)), never, onward);
+  body.startBlock(never);
+  {
+    const Inside inside(body, false, Company::Unknown);
+    statements(body, size / 4);
+  }
+  if (body.choices.percent(30))
+    body.line("call void @llvm.trap()");
+  if (body.choices.percent(50))
+    body.jump(never);
+  else
+    body.line(body.choices.among({"unreachable", body.isKernel ? "ret void" : "unreachable"}));
+  body.startBlock(onward);
+  statements(body, size - size / 4);
+}
+
 /// Blocks with edges between any two, so that cycles may have several entries.
 void graph(Body &body, unsigned size) {
   const Inside inside(body, body.choices.percent(25), Company::Unknown);
@@ -219,7 +274,15 @@ void conditionalJump(Body &body) {
                                      body.choices.percent(30) || body.company == Company::Group);
   const Value leaves = condition(body);
   const std::string onward = body.newLabel();
-  body.branch(leaves, body.choices.among(body.jumpTargets), onward);
+  const std::string target = body.choices.among(body.jumpTargets);
+  // With no barrier ahead, a work-item may also end here and now.
+  const bool returns = target == body.earlyExit && body.choices.percent(30);
+  const std::string ending = body.newLabel();
+  body.branch(leaves, returns ? ending : target, onward);
+  if (returns) {
+    body.startBlock(ending);
+    body.line("ret void");
+  }
   body.startBlock(onward);
 }
 
@@ -228,6 +291,8 @@ void controlFlow(Body &body, unsigned size) {
   choose<void(Body &, unsigned)>(
       body.choices, {{10, ifElse},
                      {1, sameConditionTwice},
+                     {onlyIf(body.has(Feature::Jumps), 1), deadEnd},
+                     {onlyIf(mayCycle && body.has(Feature::Loops), 4), countedLoop},
                      {onlyIf(body.has(Feature::Switches), 3), switchCases},
                      {onlyIf(mayCycle && body.has(Feature::Loops), 10), loop},
                      {onlyIf(mayCycle && body.has(Feature::Graphs), 5), graph}})(body, size);

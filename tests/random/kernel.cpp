@@ -62,6 +62,8 @@ void writeStatementsWithExit(Body &body, unsigned size, bool mayLeaveEarly) {
   const std::string end = body.newLabel();
   if (mayLeaveEarly)
     body.jumpTargets.push_back(end);
+  if (body.isKernel)
+    body.earlyExit = end;
   statements(body, size);
   body.jump(end);
   body.startBlock(end);
@@ -71,6 +73,7 @@ void writeStatementsWithExit(Body &body, unsigned size, bool mayLeaveEarly) {
 Helper writeHelper(Plan &plan, std::optional<Type> region) {
   Body body(plan);
   body.company = Company::Unknown;
+  body.isKernel = false;
   body.loopDepth = 2;
   Helper helper{fill("helper$", {plan.helpers.size()}), body.anyType(), {I32, body.anyType()}};
   if (region)

@@ -36,6 +36,7 @@ std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel) {
   builds.back().scalarRegisters = choices.among({0, 16, 16, 21, 32});
   // Spilled scalars take lanes of vector registers.
   builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40}) + kernel.variableBytes / 256;
+  builds[1].level = choices.among({1, 2, 2, 2, 3});
   builds[choices.below(builds.size())].verifies = true;
   return builds;
 }

@@ -112,6 +112,15 @@ void changeBlock(Body &body) {
 void movePointer(Body &body) {
   const Variable pointer = body.choices.among(body.pointers);
   Value moved = regionFor(body, pointer.type);
+  if (body.choices.percent(15)) {
+    const bool isNarrow = pointer.type.bits == space::Local || pointer.type.bits == space::Private;
+    moved = body.cast("inttoptr", body.cast("ptrtoint", moved, isNarrow ? I32 : I64), moved.type);
+  } else if (body.choices.percent(15)) {
+    const Type pair = moved.type.withLanes(2);
+    const Value first = body.make(pair, "insertelement $ poison, $, i32 0", {pair, moved});
+    const Value both = body.make(pair, "insertelement $, $, i32 1", {first, body.read(pointer)});
+    moved = body.make(moved.type, "extractelement $, $", {both, smallNumber(body, 1)});
+  }
   if (body.choices.percent(50))
     moved = body.make(pointer.type, "select $, $, $", {condition(body), moved, body.read(pointer)});
   body.store(moved, pointer.slot);

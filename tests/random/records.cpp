@@ -61,6 +61,30 @@ void defineRecords(Body &body) {
   }
 }
 
+/// A short array of one type, which the compiler may keep in registers.
+void useArray(Body &body) {
+  const Type type = body.anyType().scalar();
+  const unsigned length = body.choices.among({2, 4, 8, 16});
+  const std::string arrayType = fill("[$ x $]", {length, type});
+  const Value array = body.allocate(arrayType);
+  const auto element = [&] {
+    const Value index = body.choices.percent(50) ? smallNumber(body, length - 1)
+                                                 : integer(I32, body.choices.below(length));
+    return body.make(array.type, "getelementptr inbounds $, $, i32 0, $",
+                     {arrayType, array, index});
+  };
+  body.line("call void @llvm.lifetime.start($)", {array});
+  body.line("store $ zeroinitializer, $", {arrayType, array});
+  for (unsigned count = body.choices.between(2, 7); count > 0; --count)
+    body.choices.part([&] {
+      if (count > 1 && body.choices.percent(70))
+        body.line("store $, $", {expression(body, type, 0), element()});
+      else
+        observe(body, body.make(type, "load $, $", {type, element()}));
+    });
+  body.line("call void @llvm.lifetime.end($)", {array});
+}
+
 Value readRecord(Body &body) {
   const Member member = anyMember(body);
   if (body.choices.percent(50))

@@ -79,6 +79,7 @@ void simpleStatement(Body &body) {
                         {4, leaveTrace},
                         {onlyIf(!body.regions.empty(), 10), writeMemory},
                         {onlyIf(!body.records.empty(), 4), writeRecord},
+                        {onlyIf(body.has(Feature::Private), 2), useArray},
                         {onlyIf(!body.counters.empty(), 4), atomic},
                         {onlyIf(hasWave, 4), waveOperation},
                         {onlyIf(hasBarrier, 4), exchangeInGroup},
