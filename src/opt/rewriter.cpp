@@ -62,8 +62,9 @@ void Rewriter::setOperand(unsigned index, ValueId value) {
   const ValueId old = function.operand(current, index);
   function.setOperand(current, index, value);
   facts().forget(current);
+  // Erasing it now could take the current instruction along, round a loop.
   if (isDead(old))
-    eraseWithOperands(old);
+    push(old);
 }
 
 void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
