@@ -7,6 +7,8 @@ TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
 # Optional: the inputs of LLVM's InstCombine tests.
 PEER_TESTS ?= ../shared/peer-tests/instcombine
 GPU ?= gfx1100
+KERNELS ?= 100000
+PROGRAMS ?= 8
 PYTHON ?= /usr/bin/python3
 LIT ?= /usr/lib/llvm-22/bin/lit
 export CORPUS TINYGRAD
@@ -24,6 +26,7 @@ TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
 .PHONY: proofs corpus conformance piglit piglit-r600 tinygrad gpu-test thread-check bench scaling
 .PHONY: bench-instcombine
+.PHONY: soak csmith
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -84,6 +87,14 @@ piglit-r600: all $(BUILD)/r600-corpus/manifest.tsv
 
 tinygrad: all
 	$(PYTHON) tests/conformance/tinygrad_kernels.py
+
+csmith: all
+	@tools/install-packages csmith libcsmith-dev
+	$(PYTHON) tests/conformance/csmith.py --count $(PROGRAMS)
+
+soak: PROGRAMS = 2000
+soak: everything csmith
+	$(BUILD)/lathe-random-kernels -mcpu=$(GPU) --count $(KERNELS) --save $(BUILD)/failures
 
 # The first run is a quick one that stops here if there is no GPU.
 gpu-test: everything
