@@ -6,6 +6,26 @@ namespace lathe::codegen {
 
 using namespace ir;
 
+namespace {
+
+/// Lowering writes out each lane of a vector and each word of an integer.
+constexpr uint64_t MaxPieces = 1 << 20;
+
+/// About how many instructions `id` becomes, if it is larger than a GPU's own vectors.
+uint64_t piecesOf(const Function &function, ValueId id) {
+  const Value &value = function[id];
+  const Type source = value.operandCount != 0 ? function.type(function.operand(id, 0)) : Void;
+  const Type type = source.totalBits() > value.type.totalBits() ? source : value.type;
+  if (type.totalBits() <= 1024 || value.op == Op::ExtractElement || value.op == Op::InsertElement)
+    return 0;
+  const uint64_t words = llvm::divideCeil(type.bits, 32);
+  const bool multiplies =
+      value.op == Op::Mul || value.op == Op::UMulOverflow || value.op == Op::SMulOverflow;
+  return std::max<uint64_t>(type.lanes, 1) * words * (multiplies ? words : 1);
+}
+
+} // namespace
+
 std::vector<ValueId> instructionsInOrder(const Function &function) {
   std::vector<ValueId> order;
   for (const BlockId block : analysis::reversePostOrder(function))
@@ -16,9 +36,14 @@ std::vector<ValueId> instructionsInOrder(const Function &function) {
 
 llvm::Error refuseUnsupported(const Module &module, const Definition &kernel) {
   const Function &function = kernel.body;
-
+  uint64_t pieces = 0;
   for (const ValueId id : instructionsInOrder(function)) {
     const Value &value = function[id];
+    pieces += piecesOf(function, id);
+    if (pieces > MaxPieces)
+      return module.error(kernel, id,
+                          "long vectors and wide integers would take more than " +
+                              llvm::Twine(MaxPieces) + " instructions");
     if (value.op == Op::Unsupported)
       return module.error(kernel, id, module.refusals[value.detail]);
     if (addressOperand(value.op) && value.access().ordering != Ordering::NotAtomic) {
