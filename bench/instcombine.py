@@ -106,10 +106,12 @@ def main() -> int:
           f"removes {(before - after_lathe) / max(before - after_llvm, 1):.0%} as many")
 
     inputs = [path.read_bytes() for path in paths]
-    rounds = [(peer.time_all(inputs), float(run(arguments.build / "lathe-time-instcombine", *paths)))
+    timer = arguments.build / "lathe-time-instcombine"
+    rounds = [(peer.time_all(inputs), float(run(timer, *paths)))
               for _ in range(arguments.runs)]
     if rounds:
-        theirs, ours = map(min, zip(*rounds))
+        theirs = min(seconds for seconds, _ in rounds)
+        ours = min(seconds for _, seconds in rounds)
         print(f"LLVM takes {theirs * 1e3:.1f} ms, lathe {ours * 1e3:.1f} ms: "
               f"{theirs / ours:.1f} times as fast")
     return 0
