@@ -43,6 +43,8 @@ void Pipeline::prepareUnoptimized() {
   // Device libraries guard code for other GPUs with constant variables.
   foldLoads();
   tidyControlFlow();
+  // Some kernels race on a word of LDS, and count on reading back their own store.
+  forward();
   removeAssumptions(function);
   removeDead();
 }

@@ -97,7 +97,8 @@ Value withOverflow(Body &body, Type type, unsigned depth) {
 
 Value gpuInstruction(Body &body, Type type, unsigned depth) {
   const auto [left, right] = operands(body, type, depth);
-  switch (body.choices.below(4)) {
+  // The GPUs that lack the wave operations lack amdgcn.perm too.
+  switch (body.choices.below(body.has(Feature::WaveOperations) ? 4 : 3)) {
   case 0:
     return body.intrinsic(type, body.choices.among({"amdgcn.mul.u24", "amdgcn.mul.i24"}),
                           {left, right});
