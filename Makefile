@@ -59,7 +59,7 @@ lit-tests: everything
 	$(LIT) --succinct --verbose --timeout=600 --param build=$(abspath $(BUILD)) \
 	  --xunit-xml-output=$(BUILD)/reports/lit.xml tests/lit
 
-# The tests prove the rules at narrow widths only. This takes minutes.
+# This takes minutes.
 proofs: all
 	$(LATHE) prove
 

@@ -44,9 +44,10 @@ constexpr void findRecipes(Recipes &best, Recipe recipe, Table table, unsigned u
   if (recipe.length != 0 && recipe.cost < best[table].cost)
     best[table] = recipe;
   const bool isFirst = recipe.length == 0;
-  for (uint8_t input = 0; input < std::size(Inputs); ++input) {
+  for (unsigned input = 0; input < std::size(Inputs); ++input) {
     for (unsigned form = 0; (used >> input & 1) == 0 && form < (isFirst ? 2 : 12); ++form) {
-      const Recipe::Step step{LogicOps[form / 4], input, (form & 1) != 0, (form & 2) != 0};
+      const Recipe::Step step{LogicOps[form / 4], static_cast<uint8_t>(input), (form & 1) != 0,
+                              (form & 2) != 0};
       const Table read = step.negatesInput ? ~Inputs[input] : Inputs[input];
       const Table joined = isFirst ? read : applyLogic(step.op, table, read);
       Recipe longer = recipe;

@@ -184,7 +184,7 @@ template <Domain B>
 LATHE_INLINE Bool<B> isUndefinedDivision(ir::Op op, const Lane<B> &a, const Lane<B> &b) {
   if (!ir::has(op, ir::property::Traps))
     return Bool<B>(false);
-  const Bool<B> byZero = b.poison || b.bits == 0;
+  Bool<B> byZero = b.poison || b.bits == 0;
   if (op == ir::Op::UDiv || op == ir::Op::URem)
     return byZero;
   const unsigned width = a.bits.width;

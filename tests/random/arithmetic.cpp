@@ -160,7 +160,7 @@ Value integerOperation(Body &body, Type type, unsigned depth) {
 Value floatOperation(Body &body, Type type, unsigned depth) {
   if (body.choices.percent(15))
     return fastMath(body, type, depth);
-  const Value left = expression(body, type, depth);
+  Value left = expression(body, type, depth);
   const auto another = [&] { return expression(body, type, depth); };
   switch (body.choices.below(12)) {
   case 0:

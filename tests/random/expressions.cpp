@@ -149,7 +149,7 @@ Value convert(Body &body, const Value &value, Type to) {
       (!hasOddBits || body.has(Feature::OddIntegers)) && body.choices.percent(25))
     return reinterpret(body, value, to);
 
-  const Value from = changeLanes(body, value, to.lanes);
+  Value from = changeLanes(body, value, to.lanes);
   if (from.type == to)
     return from;
   if (!from.type.isInteger())

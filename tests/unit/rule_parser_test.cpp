@@ -112,7 +112,8 @@ TEST(RuleParser, RefusesWhatIsPastItsLimits) {
   std::string doubling = "define (f0 x) => (add x x) ";
   for (unsigned level = 1; level < 40; ++level) {
     const std::string inner = "(f" + std::to_string(level - 1) + " x)";
-    doubling += "define (f" + std::to_string(level) + " x) => (add " + inner + inner + ") ";
+    doubling += "define (f" + std::to_string(level) + " x) => (add ";
+    doubling.append(inner).append(inner).append(") ");
   }
   fails(doubling + "rule r (add x 0) => (f39 x)", "more than 4096 values");
 }

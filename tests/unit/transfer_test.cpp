@@ -44,7 +44,7 @@ std::vector<Form> formsAt(unsigned bits) {
   using enum Op;
   std::vector<Form> forms;
   const auto add = [&](std::initializer_list<Op> ops, unsigned resultBits,
-                       llvm::SmallVector<unsigned, 3> operands, uint16_t flags = 0,
+                       const llvm::SmallVector<unsigned, 3> &operands, uint16_t flags = 0,
                        uint64_t detail = 0) {
     for (const Op op : ops)
       forms.push_back(

@@ -20,8 +20,8 @@ template <class B> LATHE_INLINE LaneOutputs<B> unsignedAdd(const LaneInputs<B> &
 }
 
 template <class B>
-LATHE_INLINE LaneOutputs<B> unsignedSubtract(const B &a, const B &b, semantics::Bool<B> borrow,
-                                             bool clamp) {
+LATHE_INLINE LaneOutputs<B> unsignedSubtract(const B &a, const B &b,
+                                             const semantics::Bool<B> &borrow, bool clamp) {
   return saturated(subtractWithBorrow(a, b, borrow), clamp, 0);
 }
 

@@ -44,13 +44,14 @@ template <class B> LATHE_INLINE B countOrMinusOne(const B &value, const B &count
 }
 
 template <class B>
-LATHE_INLINE LaneOutputs<B> addWithCarry(const B &a, const B &b, semantics::Bool<B> carry) {
+LATHE_INLINE LaneOutputs<B> addWithCarry(const B &a, const B &b, const semantics::Bool<B> &carry) {
   const B sum = a + b + zext(B::fromBool(carry), a.width);
   return {sum, ult(sum, a) || (carry && sum == a)};
 }
 
 template <class B>
-LATHE_INLINE LaneOutputs<B> subtractWithBorrow(const B &a, const B &b, semantics::Bool<B> borrow) {
+LATHE_INLINE LaneOutputs<B> subtractWithBorrow(const B &a, const B &b,
+                                               const semantics::Bool<B> &borrow) {
   return {a - b - zext(B::fromBool(borrow), a.width), ult(a, b) || (borrow && a == b)};
 }
 

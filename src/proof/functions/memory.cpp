@@ -153,7 +153,7 @@ Truth Memory::covers(size_t index, const Term &object, const Term &offset) const
       reaches |= given == object;
     return reaches && !object::isReadOnly(object);
   }
-  const Truth isSameObject = write.place.object == object;
+  Truth isSameObject = write.place.object == object;
   if (write.kind == Write::Kind::Forget || isSameObject.isFalse())
     return isSameObject;
   return isSameObject && ult(offset - zext(write.place.bits, 64), write.size);

@@ -11,6 +11,7 @@ namespace lathe::proof {
 /// random values seldom meet still gets many trials. The trials are the same on every run.
 class Sampler {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must repeat
   explicit Sampler(const Graph &graph) : graph(graph) {}
 
   void startFrom(Assignment assignment);
@@ -25,7 +26,7 @@ private:
   llvm::APInt draw(const Symbol &symbol, const Assignment &others);
 
   const Graph &graph;
-  std::mt19937_64 random; // NOLINT(bugprone-random-generator-seed): runs must repeat
+  std::mt19937_64 random;
   Assignment current;
   bool metPremise = false;
 };

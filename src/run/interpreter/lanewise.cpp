@@ -84,7 +84,7 @@ auto *wordLoopFor(Op op, unsigned operandCount) {
 /// The bits of the result that may depend on undef bits of the operands. It errs towards more.
 Wide undefBitsOf(Operation operation, llvm::ArrayRef<Lane<Wide>> values,
                  llvm::ArrayRef<Wide> undef) {
-  const Wide all = semantics::allOnes<Wide>(operation.type.bits);
+  Wide all = semantics::allOnes<Wide>(operation.type.bits);
   const auto isDefined = [](const Wide &bits) { return bits == 0; };
   // The operation only moves the bits of its first operands, as far as the others say.
   const auto moved = [&](unsigned count) {
