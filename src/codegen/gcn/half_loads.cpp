@@ -3,12 +3,12 @@
 //   w = v_perm_b32 h, l, 0x05040100
 #include "codegen/gcn/half_loads.h"
 
+#include "codegen/gcn/opcode_facts.h"
 #include "isa/gcn/table.h"
 
 namespace lathe::codegen::gcn {
 namespace {
 
-constexpr uint32_t LowHalves = 0x05040100;
 constexpr unsigned SourcesOfLoad = 3;
 
 struct HalfLoad {

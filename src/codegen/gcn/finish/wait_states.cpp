@@ -2,6 +2,7 @@
 // does not check (Vega ISA, 4.5 "Manually Inserted Wait States"). Each instruction between the two
 // counts as a cycle, and s_nop supplies the rest.
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/opcode_facts.h"
 
 namespace lathe::codegen::gcn {
 namespace {
@@ -178,7 +179,7 @@ private:
       after(Cause::WideStoreData, instruction.results[0], 1);
     if (row.has(flag::WritesSource))
       after(Cause::WideStoreData, instruction.sources[0], 1);
-    if (line.is(Opcode::v_div_fmas_f32) || line.is(Opcode::v_div_fmas_f64))
+    if (readsVcc(line.instruction.opcode))
       after(Cause::VectorWrite, instruction.sources[3], 4);
     if (line.is(Opcode::v_readlane_b32) || line.is(Opcode::v_writelane_b32))
       after(Cause::VectorWrite, instruction.sources[1], 4);

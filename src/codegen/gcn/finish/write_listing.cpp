@@ -1,6 +1,7 @@
 #include "codegen/gcn/finish/copies.h"
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/half_loads.h"
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/select/emitter.h"
 
@@ -90,9 +91,7 @@ private:
       real.sources.back() = {};
     if (instruction.tiedSource)
       tie(real, *instruction.tiedSource);
-    const bool readsVcc =
-        real.opcode == Opcode::v_div_fmas_f32 || real.opcode == Opcode::v_div_fmas_f64;
-    if (readsVcc && real.sources[3].reg != reg::Vcc) {
+    if (readsVcc(real.opcode) && real.sources[3].reg != reg::Vcc) {
       onMasks(Opcode::s_mov_b32, Operand::physical(reg::Vcc, exec.words),
               placed(code.sources(instruction)[3]));
       real.sources[3].reg = reg::Vcc;

@@ -1,6 +1,7 @@
 // Assigns registers in one sweep. In SSA form, of two values that are live together one is live
 // where the other is defined, so a register that is free at a definition is free for good.
 #include "codegen/gcn/half_loads.h"
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/registers/registers.h"
 #include "codegen/gcn/registers/webs.h"
@@ -14,10 +15,6 @@ using isa::gcn::OperandType;
 
 /// As a last use: after the end of the block.
 constexpr uint32_t Beyond = None - 1;
-
-bool readsVcc(const Instruction &instruction) {
-  return instruction.is(Opcode::v_div_fmas_f32) || instruction.is(Opcode::v_div_fmas_f64);
-}
 
 class Assigner {
 public:
@@ -51,7 +48,7 @@ private:
       };
       forEachUnit(code.sources(instruction), note);
       forEachUnit(code.results(instruction), note);
-      if (readsVcc(instruction))
+      if (readsVcc(instruction.opcode))
         vccReads.push_back(index);
     }
     std::reverse(vccReads.begin(), vccReads.end());

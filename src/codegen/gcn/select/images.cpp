@@ -1,5 +1,6 @@
 // Image instructions (RDNA3 ISA, chapter 10). An intrinsic's operands are, in order: the data of a
 // store, the channel mask, the address, the resource, a sampler with its `unorm`, and two controls.
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/select/intrinsics.h"
 #include "codegen/lower/lower.h"
 
@@ -19,7 +20,6 @@ Opcode imageOpcode(Op op) {
 
 /// Operands `first` up to `end`, two to a register if they have 16 bits.
 Operand imageAddress(Selector &selector, ValueId id, unsigned first, unsigned end, bool packs) {
-  constexpr uint32_t LowHalves = 0x05040100;
   Emitter &emitter = selector.emitter;
   Words words;
   for (unsigned index = first; index < end; ++index) {

@@ -1,5 +1,6 @@
 #include "codegen/gcn/select/packed.h"
 
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/select/emitter.h"
 
 namespace lathe::codegen::gcn {
@@ -19,7 +20,6 @@ Opcode packedOpcode(Op op) {
 }
 
 Operand joinHalves(Emitter &emitter, const Operand &low, const Operand &high) {
-  constexpr uint32_t LowHalves = 0x05040100;
   if (low.isConstant() && high.isConstant())
     return Operand::constant((high.value & 0xffff) << 16 | (low.value & 0xffff));
   if (!low.isVector() && !high.isVector())

@@ -3,6 +3,7 @@
 //
 // A value is named by the unit that first held it, so that all copies of it have one name. Vector
 // values follow a work-item's edges; scalar ones must also outlast the wave's skips.
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/verify/verify.h"
 #include "isa/gcn/print.h"
@@ -193,7 +194,7 @@ private:
             ? info(instruction.opcode).has(isa::gcn::flag::WritesScc)
             : instruction.pseudo == Pseudo::AddLanes || instruction.pseudo == Pseudo::DataAddress)
       write(reg::Scc, {});
-    if (!instruction.is(Opcode::v_div_fmas_f32) && !instruction.is(Opcode::v_div_fmas_f64))
+    if (!readsVcc(instruction.opcode))
       return;
     const Operand &mask = code.sources(instruction)[3];
     for (unsigned word = 0; word < mask.words; ++word)
