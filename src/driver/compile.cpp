@@ -77,6 +77,8 @@ llvm::Expected<Output> write(const object::Program &program, object::FileType ty
   return Output{std::move(*file), reportKernels(program, *image), program.target.waveSize};
 }
 
+} // namespace
+
 llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &options) {
   ir::Module &module = input.module;
   if (llvm::Error error = chooseSystem(input, options).moveInto(module.system))
@@ -128,8 +130,6 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   return timed(options.passes, "write",
                [&] { return write({module, *kernels, *target}, options.fileType); });
 }
-
-} // namespace
 
 llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options) {
   llvm_io::ReadOptions read = options.read;

@@ -40,4 +40,7 @@ struct Output {
 /// the kinds of ir/failure.h.
 llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options);
 
+/// The stages after reading. They leave `input` changed, and their errors do not name the buffer.
+llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &options);
+
 } // namespace lathe::driver
