@@ -58,6 +58,7 @@ struct DataReference {
   bool isHighHalf;
 };
 
+/// Also for a function that others call. A kernel's figures include those of its callees.
 struct CompiledKernel {
   /// Index in ir::Module::functions.
   uint32_t function = 0;
@@ -71,6 +72,8 @@ struct CompiledKernel {
   bool usesHiddenArguments = false;
   bool usesDynamicLds = false;
   bool usesVcc = false;
+  /// Recursion or an unknown callee may need more scratch than `scratchBytes`.
+  bool usesDynamicStack = false;
   /// The literals of the first two instructions are words of the scratch resource, from the loader.
   bool relocatesScratchResource = false;
   /// One past the highest register used.

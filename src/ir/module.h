@@ -1,6 +1,7 @@
 // A module: functions with what the runtime must know of them, and global variables.
 #pragma once
 
+#include "ir/assembly.h"
 #include "ir/function.h"
 
 #include <llvm/ADT/Twine.h>
@@ -47,6 +48,26 @@ struct Parameter {
   std::string typeQualifier;
 };
 
+/// How a value goes to or from a function that is really called.
+struct Passing {
+  enum class Extension : uint8_t { Any, Zero, Sign };
+
+  /// `inreg`.
+  bool isScalar = false;
+  Extension extension = Extension::Any;
+  /// `byval`: the stack holds a copy of what the argument points to.
+  std::optional<StackSlot> copy;
+};
+
+struct Signature {
+  std::vector<Passing> parameters;
+  Passing result;
+  /// False for a convention that lathe can only inline, such as `amdgpu_gfx`.
+  bool hasUsualConvention = true;
+};
+
+enum class Inlining : uint8_t { Free, Always, Never };
+
 /// The calling convention of a function that the hardware starts.
 enum class Stage : uint8_t { Kernel, ComputeShader, VertexShader, PixelShader };
 
@@ -60,8 +81,16 @@ struct Definition {
   Stage stage = Stage::Kernel;
   /// False for internal and private linkage.
   bool isVisible = false;
+  // As for a Global.
+  bool isHidden = false;
+  bool isWeak = false;
+  /// It is no kernel, and gets code even if nothing in the module calls it.
+  bool isExported = false;
+  Inlining inlining = Inlining::Free;
   Type returnType;
   std::vector<Parameter> parameters;
+  /// Not for a kernel.
+  Signature signature;
   /// The function's string attributes, such as "amdgpu-no-heap-ptr".
   std::vector<std::pair<std::string, std::string>> attributes;
   uint32_t maxFlatGroupSize = 1024;
@@ -78,6 +107,7 @@ struct Definition {
   uint32_t hiddenArgumentOffset() const { return llvm::alignTo(explicitArgumentBytes(), 8); }
 };
 
+/// A variable, or a function whose address is needed.
 struct Global {
   /// The 8 bytes at `offset` hold the address of another global, plus `addend`.
   struct Pointer {
@@ -98,6 +128,9 @@ struct Global {
   bool isWeak = false;
   /// Defined elsewhere. In LDS, that is the memory whose size the launch gives.
   bool isDeclaration = false;
+  bool isFunction = false;
+  /// For a function that is defined, its index in Module::functions.
+  uint32_t function = None;
   /// Empty if it is all zero or undefined.
   std::vector<uint8_t> contents;
   std::vector<Pointer> pointers;
@@ -107,6 +140,10 @@ struct Module {
   std::vector<Definition> functions;
   std::vector<Global> globals;
   std::vector<AggregateType> aggregates;
+  std::vector<Signature> signatures;
+  std::vector<Assembly> assemblies;
+  /// A linker will join it with other objects, which may define what it only declares.
+  bool isLinkedLater = false;
   /// Why each Op::Unsupported cannot be compiled.
   std::vector<std::string> refusals;
   System system = System::Hsa;

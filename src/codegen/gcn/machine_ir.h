@@ -7,6 +7,7 @@
 #include "ir/function.h"
 #include "isa/gcn/instruction.h"
 
+#include <bitset>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,10 @@ using ir::None;
 using isa::gcn::Modifiers;
 using isa::gcn::Opcode;
 using Unit = uint32_t;
+
+/// Registers are numbered as in isa::gcn::reg.
+constexpr unsigned RegisterNumbers = 512;
+using RegisterSet = std::bitset<RegisterNumbers>;
 
 /// SCC has one register, which selection keeps free between a definition and its uses.
 enum class Bank : uint8_t { Scalar, Vector, Scc };
@@ -81,6 +86,13 @@ enum class Pseudo : uint8_t {
   ResumeMarked,
   /// The address of the global whose index is the source.
   DataAddress,
+  /// The first source is the callee's address, or its index among the globals. Pairs follow: a
+  /// physical register, and the word to put there. The result arrives from v0 on.
+  Call,
+  /// The sources are such pairs.
+  Return,
+  /// Inline assembly, whose index in the module is the immediate.
+  Assembly,
   /// No code; it only keeps the accesses before and after it apart.
   Fence,
   /// Leaves for Block::skipAtEntry if no lane is active.
@@ -88,6 +100,12 @@ enum class Pseudo : uint8_t {
   /// Ends a block. A source, if there is one, is the condition: SCC, or a lane mask.
   Branch,
 };
+
+/// Whether the code that a pseudo-instruction stands for may change SCC.
+constexpr bool spoilsScc(Pseudo pseudo) {
+  return pseudo == Pseudo::AddLanes || pseudo == Pseudo::DataAddress || pseudo == Pseudo::Call ||
+         pseudo == Pseudo::Assembly;
+}
 
 struct Instruction {
   Pseudo pseudo = Pseudo::No;
@@ -147,6 +165,10 @@ struct Function {
 
   /// A vector register that is set aside if any join is a Join::Marked.
   uint32_t markRegister = None;
+  /// The registers that no unit may have.
+  RegisterSet reserved;
+  /// The registers that any call, return or inline assembly changes.
+  RegisterSet clobbered;
 
   Operand newTuple(Bank bank, unsigned words);
   Instruction make(Pseudo pseudo, llvm::ArrayRef<Operand> results, llvm::ArrayRef<Operand> sources);

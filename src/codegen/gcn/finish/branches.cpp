@@ -36,7 +36,8 @@ std::vector<uint32_t> retarget(Listing &listing) {
 }
 
 bool isHarmlessWithoutLanes(const Line &line) {
-  if (line.isLabel || !(line.row().isVectorAlu() || line.row().isScalarAlu()))
+  if (line.isLabel || line.leavesFunction() ||
+      !(line.row().isVectorAlu() || line.row().isScalarAlu()))
     return false;
   return !line.row().has(isa::gcn::flag::CrossLane | isa::gcn::flag::WritesExec) &&
          line.instruction.results[0].reg != isa::gcn::reg::Exec;

@@ -25,7 +25,7 @@ bool touches(llvm::ArrayRef<isa::gcn::Operand> operands, const Registers &regist
 
 /// Whether a vector instruction may pass `line` if they share no register.
 bool canBePassed(const Line &line) {
-  if (line.isLabel || line.row().has(isa::gcn::flag::WritesExec) ||
+  if (line.isLabel || line.leavesFunction() || line.row().has(isa::gcn::flag::WritesExec) ||
       line.instruction.results[0].reg == isa::gcn::reg::Exec || line.is(Opcode::v_swap_b32))
     return false;
   return line.row().isVectorAlu() || line.row().accessesMemory() ||

@@ -10,8 +10,6 @@
 #include "codegen/gcn/finish/finish.h"
 #include "isa/gcn/waits.h"
 
-#include <bitset>
-
 namespace lathe::codegen::gcn {
 namespace {
 
@@ -19,8 +17,6 @@ using Encodable = isa::gcn::Operand;
 namespace flag = isa::gcn::flag;
 
 constexpr unsigned SafeVectorDistance = 6;
-
-using RegisterSet = std::bitset<isa::gcn::reg::FirstVector + 256>;
 
 RegisterSet registersOf(const Encodable &operand) {
   return RegisterSet((uint64_t{1} << operand.words) - 1) << operand.reg;
@@ -47,6 +43,11 @@ public:
         waitForResults(index);
       if (matrixResult.isRegister())
         resultsAtBranches |= registersOf(matrixResult);
+    } else if (line.leavesFunction()) {
+      if (!recent.empty())
+        waitForResults(index);
+      if (std::exchange(matrixResult, {}).isRegister())
+        insertions.push_back({index, Opcode::v_nop});
     } else if (line.row().isVectorAlu()) {
       visitVector(index, line);
     } else if (line.row().isVectorMemory() || line.row().format == isa::gcn::Format::Ds) {

@@ -21,9 +21,12 @@ struct Line {
   bool is(isa::gcn::Opcode opcode) const { return !isLabel && instruction.opcode == opcode; }
   const isa::gcn::OpcodeInfo &row() const { return info(instruction.opcode); }
   bool isBranch() const { return !isLabel && row().has(isa::gcn::flag::Branch); }
+  /// A call or a return: the code that runs next is unknown.
+  bool leavesFunction() const { return !isLabel && row().has(isa::gcn::flag::Jumps); }
   /// Whether the wave never goes on to the next line.
   bool isDeadEnd() const {
-    return is(isa::gcn::Opcode::s_branch) || is(isa::gcn::Opcode::s_endpgm);
+    return is(isa::gcn::Opcode::s_branch) || is(isa::gcn::Opcode::s_endpgm) ||
+           is(isa::gcn::Opcode::s_setpc_b64);
   }
 };
 
@@ -37,6 +40,8 @@ struct Insertion {
 struct Listing {
   std::vector<Line> lines;
   uint32_t labelCount = 0;
+  /// Other code runs before the first line, and may leave accesses in flight.
+  bool isCalled = false;
 
   Line &add(isa::gcn::Opcode opcode, std::initializer_list<isa::gcn::Operand> results,
             std::initializer_list<isa::gcn::Operand> sources);

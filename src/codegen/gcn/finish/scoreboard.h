@@ -44,6 +44,8 @@ public:
   /// Notes a wait, and returns the part of it that is not met already.
   Waits wait(Waits wanted);
   void issue(const isa::gcn::Instruction &instruction);
+  /// Notes that other code may have left any number of operations on `counter`.
+  void assumeBusy(Counter counter) { count(counter, {}, true); }
 
   InFlight save();
   void restore(const InFlight &state);

@@ -158,6 +158,17 @@ private:
     return most;
   }
 
+  /// The jump itself is one of the cycles.
+  unsigned cyclesBeforeUnknownCode() const {
+    constexpr unsigned Cycles = LongestWait - 1;
+    unsigned most = 0;
+    for (const Event &event : recent)
+      if (event.cause == Cause::VectorWrite)
+        most = std::max(most, remaining(event.cause, Encodable::registers(event.first),
+                                        event.first < reg::FirstVector ? Cycles : 1));
+    return most;
+  }
+
   unsigned cyclesNeeded(const Line &line) const {
     const isa::gcn::Instruction &instruction = line.instruction;
     const isa::gcn::OpcodeInfo &row = line.row();
@@ -165,6 +176,8 @@ private:
     const auto after = [&](Cause cause, const Encodable &operand, unsigned cycles) {
       most = std::max(most, remaining(cause, operand, cycles));
     };
+    if (line.leavesFunction())
+      return cyclesBeforeUnknownCode();
     const bool isGfx6ScalarLoad =
         row.format == Format::Smem && target.generation == Generation::Gfx6;
     for (const Encodable &source : instruction.sources) {

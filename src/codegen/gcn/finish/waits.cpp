@@ -15,6 +15,9 @@ constexpr unsigned MaxFreeSweeps = 4;
 /// nearly together.
 constexpr unsigned Lookahead = 12;
 
+/// All of them are over when a function starts its work, and when it returns.
+constexpr Waits AllButStores{0, 0, None, 0};
+
 Waits strictest(Waits left, const Waits &right) {
   for (auto [count, other] : llvm::zip(left, right))
     count = std::min(count, other);
@@ -73,6 +76,8 @@ private:
       return startsLoop[line.reference] ? scoreboard.waitsForAllLoads() : NoWaits;
     if (line.isBranch())
       return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0, 0} : NoWaits;
+    if (line.leavesFunction())
+      return AllButStores;
     // Programs count on a barrier to show their stores, also without a fence.
     if (line.is(Opcode::s_barrier))
       return {None, 0, 0, None};
@@ -97,6 +102,11 @@ private:
     insertions.clear();
     isPassed.assign(isPassed.size(), false);
     scoreboard.restore({});
+    if (listing.isCalled) {
+      for (unsigned counter = 0; counter < CounterCount; ++counter)
+        scoreboard.assumeBusy(static_cast<Counter>(counter));
+      wait(0, AllButStores);
+    }
     auto own = ownWaits.begin();
     for (uint32_t index = 0; index < listing.lines.size(); ++index) {
       const Line &line = listing.lines[index];
@@ -111,6 +121,9 @@ private:
       } else {
         scoreboard.issue(line.instruction);
       }
+      // Before gfx10 stores count among the loads, so the callee has waited for them.
+      if (line.leavesFunction() && generation >= isa::Generation::Gfx10)
+        scoreboard.assumeBusy(VectorStores);
       if (line.isLabel) {
         isPassed[line.reference] = true;
         scoreboard.restore(atLabel[line.reference]);

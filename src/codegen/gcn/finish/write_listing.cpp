@@ -59,6 +59,9 @@ private:
       return writeReal(instruction);
     case Pseudo::Input:
     case Pseudo::Fence:
+    case Pseudo::Call:
+    case Pseudo::Return:
+    case Pseudo::Assembly:
       return;
     case Pseudo::Compose:
       return compose(placed(code.results(instruction)[0]).id, sources);

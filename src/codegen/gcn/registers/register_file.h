@@ -7,8 +7,6 @@
 
 namespace lathe::codegen::gcn {
 
-constexpr unsigned RegisterNumbers = 512;
-
 class RegisterFile {
 public:
   RegisterFile() { claims.fill(None); }

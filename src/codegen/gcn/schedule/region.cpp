@@ -115,10 +115,9 @@ void Region::orderScc(uint32_t node) {
   const bool reads = !sources.empty() && sources.back().isVirtual(Bank::Scc);
   const bool defines =
       !results.empty() && results.back().isVirtual(Bank::Scc) && usesLeft[results.back().id] != 0;
-  const bool spoils =
-      instruction.pseudo == Pseudo::No
-          ? info(instruction.opcode).has(flag::WritesScc)
-          : instruction.pseudo == Pseudo::DataAddress || instruction.pseudo == Pseudo::AddLanes;
+  const bool spoils = instruction.pseudo == Pseudo::No
+                          ? info(instruction.opcode).has(flag::WritesScc)
+                          : spoilsScc(instruction.pseudo);
   if (reads || spoils)
     orderAccess(accesses[Scc], node, reads || defines);
 }

@@ -25,8 +25,13 @@ void Emitter::startBlock(uint32_t index) {
 Instruction &Emitter::append(Pseudo pseudo, llvm::ArrayRef<Operand> results,
                              llvm::ArrayRef<Operand> sources) {
   ++clock;
-  if (pseudo == Pseudo::DataAddress || pseudo == Pseudo::AddLanes)
+  if (spoilsScc(pseudo))
     currentCondition = {};
+  if (pseudo == Pseudo::Call || pseudo == Pseudo::Assembly)
+    currentM0 = {};
+  // A copy that outlasts a call takes one of the few registers that the callee must keep.
+  if (pseudo == Pseudo::Call)
+    clock += CopyLifetime;
   return block->emplace_back(code.make(pseudo, results, sources));
 }
 

@@ -190,9 +190,8 @@ private:
 
   void overwriteUnnamed(const Instruction &instruction) {
     const bool isReal = instruction.pseudo == Pseudo::No;
-    if (isReal
-            ? info(instruction.opcode).has(isa::gcn::flag::WritesScc)
-            : instruction.pseudo == Pseudo::AddLanes || instruction.pseudo == Pseudo::DataAddress)
+    if (isReal ? info(instruction.opcode).has(isa::gcn::flag::WritesScc)
+               : spoilsScc(instruction.pseudo))
       write(reg::Scc, {});
     if (!readsVcc(instruction.opcode))
       return;
