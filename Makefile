@@ -4,6 +4,8 @@ BUILD ?= build
 CORPUS ?= $(BUILD)/corpus
 # Optional: unoptimized kernels from tinygrad, each with its launch on line 1.
 TINYGRAD ?= $(wildcard ../shared/kernels/tinygrad/gfx1100)
+# Optional: shaders from Mesa, in a folder for each GPU.
+SHADERS ?= $(wildcard ../shared/kernels/mesa)
 # Optional: the inputs of LLVM's InstCombine tests.
 PEER_TESTS ?= ../shared/peer-tests/instcombine
 GPU ?= gfx1100
@@ -24,7 +26,7 @@ PYTHON_FILES := $(shell find bench examples python tests tools -name '*.py')
 TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
-.PHONY: proofs corpus conformance piglit piglit-r600 tinygrad gpu-test thread-check bench scaling
+.PHONY: proofs corpus conformance piglit piglit-r600 tinygrad graphics gpu-test thread-check bench scaling
 .PHONY: bench-instcombine
 .PHONY: soak csmith
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
@@ -87,6 +89,11 @@ piglit-r600: all $(BUILD)/r600-corpus/manifest.tsv
 
 tinygrad: all
 	$(PYTHON) tests/conformance/tinygrad_kernels.py
+
+graphics: all corpus
+	@status=0; for gpu in tahiti tonga gfx900 gfx1030; do \
+	  $(PYTHON) tests/conformance/beside_llc.py --cpu $$gpu $(SHADERS:%=--shaders %/$$gpu) || status=1; \
+	done; exit $$status
 
 csmith: all
 	@tools/install-packages csmith libcsmith-dev
