@@ -141,11 +141,16 @@ struct MemoryAccess {
   /// The memory does not change while the kernel runs.
   bool invariant = false;
   /// A "one-as" scope: it orders only the address space that it touches.
-  bool oneAddressSpace = false;
+  bool oneAddressSpace : 1 = false;
+  // What the metadata of an atomic promises.
+  bool noFineGrainedMemory : 1 = false;
+  bool noRemoteMemory : 1 = false;
+  bool ignoresDenormalMode : 1 = false;
+  uint8_t unused : 4 = 0;
 
   constexpr uint64_t alignment() const { return uint64_t{1} << alignLog2; }
   constexpr bool isSimple() const { return !isVolatile && ordering == Ordering::NotAtomic; }
-  constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
+  uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
 };
 
 /// Tells which of llvm.amdgcn.{raw,struct}.{buffer,tbuffer}.* an operation is, and so its operands.

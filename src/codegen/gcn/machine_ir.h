@@ -34,6 +34,9 @@ struct Operand {
   bool negate : 1 = false;
   bool absolute : 1 = false;
   bool highHalf : 1 = false;
+  // Only with Modifiers::sdwa.
+  bool signExtends : 1 = false;
+  isa::gcn::Part field : 3 = isa::gcn::Part::Whole;
   /// The first unit, physical register or spill slot.
   uint32_t id = 0;
   uint64_t value = 0;
