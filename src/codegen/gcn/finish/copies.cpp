@@ -48,6 +48,8 @@ isa::gcn::Operand encodable(const Operand &operand) {
   registers.negate = operand.negate;
   registers.absolute = operand.absolute;
   registers.highHalf = operand.highHalf;
+  registers.signExtends = operand.signExtends;
+  registers.part = operand.field;
   return registers;
 }
 
