@@ -125,7 +125,9 @@ void Facts::forEachGuard(ValueId place, llvm::function_ref<void(const Guard &)> 
     Guard guard = guards[index];
     if (guard.assumption == None)
       guard.edge = function.block(guard.edge.block).predecessors[guard.edge.index];
-    visit(guard);
+    // An assumption may have been erased since the guards were found.
+    if (guard.assumption == None || function.operandCount(guard.assumption) != 0)
+      visit(guard);
     index = guard.outer;
   }
 }
