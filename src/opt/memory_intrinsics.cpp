@@ -93,6 +93,16 @@ private:
     builder.moveToEnd(after);
   }
 
+  /// LDS and scratch share no byte with any other memory that is not reached by a flat pointer.
+  bool mayOverlap() const {
+    const auto [first, second] =
+        std::minmax({function.type(destination).addressSpace, function.type(source).addressSpace});
+    const auto isApart = [](unsigned space) {
+      return space == space::Local || space == space::Private;
+    };
+    return first == second || first == space::Flat || (!isApart(first) && !isApart(second));
+  }
+
   ValueId isDestinationHigher() {
     const auto flat = [&](ValueId pointer) {
       return builder.cast(Op::AddrSpaceCast, pointer, Type::pointer(space::Flat, 64));
@@ -113,7 +123,7 @@ private:
     const BlockId head = function[id].block;
     const BlockId tail = function.splitBefore(id);
     builder.moveToEnd(head);
-    if (op == Op::MemMove) {
+    if (op == Op::MemMove && mayOverlap()) {
       const BlockId downwards = function.addBlock();
       const BlockId upwards = function.addBlock();
       builder.branch(isDestinationHigher(), downwards, upwards);
