@@ -8,8 +8,8 @@ namespace {
 /// The second operand is often a constant, as in real code.
 std::pair<Value, Value> operands(Body &body, Type type, unsigned depth) {
   Value left = expression(body, type, depth);
-  return {left,
-          body.choices.percent(30) ? constant(body.choices, type) : expression(body, type, depth)};
+  return {left, body.choices.percent(body.isFocused() ? 45 : 30) ? someConstant(body, type)
+                                                                 : expression(body, type, depth)};
 }
 
 Value plain(Body &body, Type type, unsigned depth) {
@@ -95,6 +95,11 @@ Value withOverflow(Body &body, Type type, unsigned depth) {
   return body.binary("add", value, body.cast("zext", overflows, type));
 }
 
+Value promised(Body &body, Type type, unsigned depth) {
+  const auto [left, right] = operands(body, type, depth);
+  return guardedOperation(body, left, right);
+}
+
 Value gpuInstruction(Body &body, Type type, unsigned depth) {
   const auto [left, right] = operands(body, type, depth);
   // The GPUs that lack the wave operations lack amdgcn.perm too.
@@ -153,7 +158,8 @@ Value integerOperation(Body &body, Type type, unsigned depth) {
                      {3, clamped},
                      {1, funnelShift},
                      {1, withOverflow},
-                     {onlyIf(type == I32, 1), gpuInstruction}});
+                     {onlyIf(body.has(Feature::Promises) && type.bits > 4, 5), promised},
+                     {onlyIf(body.has(Feature::GcnIntrinsics) && type == I32, 2), gpuInstruction}});
   return write(body, type, depth);
 }
 

@@ -26,6 +26,11 @@ constexpr unsigned AccessBytes = 32;
 /// The size of the counters that all work-items update.
 constexpr unsigned CounterBytes = 128;
 
+/// The metadata that a loop may have: !0, !1 and so on.
+constexpr const char *LoopHints[] = {
+    R"(!"llvm.loop.unroll.enable")", R"(!"llvm.loop.unroll.disable")",
+    R"(!"llvm.loop.unroll.count", i32 2)", R"(!"llvm.loop.unroll.count", i32 3)"};
+
 /// Which work-items are known to run a statement together.
 enum class Company : uint8_t {
   /// The whole work-group, so it may hold a barrier.
@@ -44,11 +49,20 @@ struct Variable {
 };
 
 struct Helper {
-  std::string name;
   Type result;
+  /// Then an i8 comes with the result.
+  bool returnsStruct = false;
   std::vector<Type> parameters;
-  std::string definition;
+  /// Where there are two functions of this type, a call chooses between their addresses.
+  std::vector<std::string> names;
+  std::string definitions;
   bool isCalled = false;
+};
+
+/// While it has variables, expressions are mostly made of them and of constants near the number.
+struct Focus {
+  std::vector<Variable> variables;
+  int64_t number = 0;
 };
 
 /// What the functions of a module share.
@@ -64,7 +78,8 @@ struct Body : Writer {
   explicit Body(Plan &plan) : plan(plan), choices(plan.choices) {}
 
   bool has(Feature feature) const { return plan.features[static_cast<size_t>(feature)]; }
-  Type anyType() { return choices.among(plan.types); }
+  bool isFocused() { return !focus.variables.empty() && !wantsUniform && choices.percent(85); }
+  Type anyType() { return isFocused() ? focus.variables.front().type : choices.among(plan.types); }
   Value read(const Variable &variable) { return load(variable.type, variable.slot); }
   Variable define(const Value &first, bool isUniform = false) {
     const Variable variable{first.type, allocate(first.type), isUniform};
@@ -90,6 +105,7 @@ struct Body : Writer {
   std::vector<Value> records;
   std::vector<Type> memberTypes;
   Value localId;
+  Focus focus;
 
   bool isKernel = true;
   Company company = Company::Group;
@@ -130,6 +146,7 @@ Value constant(Choices &choices, Type type);
 uint32_t inputWord(Choices &choices);
 
 // expressions.cpp
+Value someConstant(Body &body, Type type);
 Value expression(Body &body, Type type, unsigned depth);
 Value condition(Body &body);
 /// An i32 of at most `mask`, which tends to differ between work-items and between iterations.
@@ -143,10 +160,24 @@ Value integerOperation(Body &body, Type type, unsigned depth);
 Value floatOperation(Body &body, Type type, unsigned depth);
 Value comparison(Body &body, Type operands, unsigned depth);
 
+// focus.cpp
+void focusedStatements(Body &body, unsigned size);
+Value focusedConstant(Body &body, Type type);
+
+// promises.cpp
+Value guardedOperation(Body &body, const Value &left, const Value &right);
+
+// calls.cpp
+/// It may call earlier ones. `region` is the type of the pointer that it takes, if any.
+Helper writeHelper(Body &kernel, std::optional<Type> region);
+void call(Body &body);
+
 // memory.cpp
 Value readMemory(Body &body, Type type);
 Value readInput(Body &body, Type type);
 void writeMemory(Body &body);
+/// Accesses whose addresses move in step with `index`, an i32 below 8.
+void walkArrays(Body &body, const Value &index);
 void copyMemory(Body &body, const Value &to, const Value &from, unsigned bytes);
 void definePointers(Body &body);
 
@@ -163,6 +194,9 @@ void waveOperation(Body &body);
 void barrier(Body &body);
 
 // statements.cpp
+/// The first variable is an i32 that need not be uniform.
+void defineVariables(Body &body, unsigned count);
+void statementsWithExit(Body &body, unsigned size, bool mayLeaveEarly);
 /// Writes about `size` statements.
 void statements(Body &body, unsigned size);
 /// Mixes `value` into some variable.

@@ -52,11 +52,16 @@ void ifElse(Body &body, unsigned size) {
   const std::string otherwise = body.newLabel();
   const std::string end = body.newLabel();
   const Value taken = inside.condition();
-  if (body.choices.keeps())
+  const bool branches = body.choices.keeps();
+  if (branches)
     body.branch(taken, then, elseSize == 0 ? end : otherwise);
   else
     body.jump(then);
-  arm(body, then, size - elseSize, end);
+  body.startBlock(then);
+  if (body.choices.percent(15) && branches && body.has(Feature::Promises))
+    body.line("call void @llvm.assume($)", {taken});
+  statements(body, size - elseSize);
+  body.jump(end);
   if (elseSize != 0)
     arm(body, otherwise, elseSize, end);
   body.startBlock(end);
@@ -171,6 +176,15 @@ void loop(Body &body, unsigned size) {
     body.choices.part([&] { observe(body, counter.read()); });
 }
 
+void repeatWhile(Body &body, const Value &condition, const std::string &head,
+                 const std::string &end) {
+  const unsigned hint = body.choices.below(3 * std::size(LoopHints));
+  body.line(
+      "br $, label %$, label %$$",
+      {condition, head, end, hint < std::size(LoopHints) ? fill(", !llvm.loop !$", {hint}) : ""});
+  body.startBlock(end);
+}
+
 /// A loop with a fixed number of turns, whose counter may be narrow, count down or wrap around.
 void countedLoop(Body &body, unsigned size) {
   const Type type = body.choices.among({I8, I16, I32, I32, I64});
@@ -198,8 +212,24 @@ void countedLoop(Body &body, unsigned size) {
   index.advance();
   const Value next = body.withConstant("add", body.read(counter), step);
   body.store(next, counter.slot);
-  body.branch(body.compare(test, next, integer(type, last)), head, end);
-  body.startBlock(end);
+  repeatWhile(body, body.compare(test, next, integer(type, last)), head, end);
+}
+
+/// The loop of most real kernels: a counter with a fixed step, up to a bound, indexes arrays.
+void arrayLoop(Body &body, unsigned size) {
+  const Inside inside(body, body.choices.percent(60), Company::Path);
+  const Value bound = body.choices.percent(40) ? integer(I32, body.choices.between(1, 8))
+                                               : body.withConstant("add", inside.number(7), 1);
+  const Counter counter(body);
+  const std::string head = body.newLabel();
+  const std::string end = body.newLabel();
+  body.jump(head);
+  body.startBlock(head);
+  walkArrays(body, counter.read());
+  statements(body, size);
+  for (unsigned step = body.choices.among({1, 1, 1, 2, 3}); step > 0; --step)
+    counter.advance();
+  repeatWhile(body, counter.isBelow(bound), head, end);
 }
 
 /// A way that no work-item takes, though the compiler cannot tell: it traps or never ends.
@@ -216,7 +246,7 @@ void deadEnd(Body &body, unsigned size) {
     const Inside inside(body, false, Company::Unknown);
     statements(body, size / 4);
   }
-  if (body.choices.percent(30))
+  if (body.choices.percent(30) && body.has(Feature::GcnIntrinsics))
     body.line("call void @llvm.trap()");
   if (body.choices.percent(50))
     body.jump(never);
@@ -291,6 +321,8 @@ void controlFlow(Body &body, unsigned size) {
   choose<void(Body &, unsigned)>(
       body.choices, {{10, ifElse},
                      {1, sameConditionTwice},
+                     {onlyIf(body.has(Feature::Focus), 8), focusedStatements},
+                     {onlyIf(body.loopDepth < 2 && body.has(Feature::Loops), 4), arrayLoop},
                      {onlyIf(body.has(Feature::Jumps), 1), deadEnd},
                      {onlyIf(mayCycle && body.has(Feature::Loops), 4), countedLoop},
                      {onlyIf(body.has(Feature::Switches), 3), switchCases},

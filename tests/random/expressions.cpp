@@ -24,7 +24,9 @@ Value readVariable(Body &body, Type wanted) {
 
 Value leaf(Body &body, Type type) {
   if (body.choices.percent(20))
-    return constant(body.choices, type);
+    return someConstant(body, type);
+  if (body.isFocused())
+    return convert(body, body.read(body.choices.among(body.focus.variables)), type);
   return convert(body, readVariable(body, type), type);
 }
 
@@ -132,6 +134,11 @@ Value loaded(Body &body, Type type, unsigned /*depth*/) {
 
 } // namespace
 
+Value someConstant(Body &body, Type type) {
+  return type.isInteger() && body.isFocused() ? focusedConstant(body, type)
+                                              : constant(body.choices, type);
+}
+
 Value settleNaN(Body &body, const Value &value) {
   if (value.type.isInteger())
     return value;
@@ -166,7 +173,7 @@ Value expression(Body &body, Type type, unsigned depth) {
                                                         {{20, arithmetic},
                                                          {3, converted},
                                                          {type.bits == 1 ? 30U : 1U, compared},
-                                                         {3, selected},
+                                                         {body.isFocused() ? 10U : 3U, selected},
                                                          {onlyIf(type.isVector(), 5), rearranged},
                                                          {1, frozen},
                                                          {4, loaded}});
@@ -203,7 +210,7 @@ Value smallNumber(Body &body, unsigned mask) {
 }
 
 Value condition(Body &body) {
-  if (body.choices.percent(40))
+  if (body.choices.percent(40) || body.isFocused())
     return expression(body, I1, 2);
   const Value number = smallNumber(body, body.choices.among({1, 3, 7}));
   const char *test = body.choices.among({"icmp eq", "icmp ne", "icmp ugt"});

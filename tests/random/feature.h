@@ -31,13 +31,21 @@ enum class Feature : uint8_t {
   Atomics,
   Barriers,
   WaveOperations,
+  Variables,
+  RealCalls,
+  GcnIntrinsics,
+  Promises,
+  Focus,
 };
 
 /// In the order of Feature.
 inline constexpr llvm::StringLiteral FeatureNames[] = {
-    "odd",      "wide",  "half",          "bfloat",  "float",    "double", "vectors", "aggregates",
-    "division", "loops", "jumps",         "graphs",  "switches", "calls",  "global",  "local",
-    "private",  "flat",  "under-aligned", "atomics", "barriers", "wave"};
+    "odd",      "wide",    "half",       "bfloat",        "float",
+    "double",   "vectors", "aggregates", "division",      "loops",
+    "jumps",    "graphs",  "switches",   "calls",         "global",
+    "local",    "private", "flat",       "under-aligned", "atomics",
+    "barriers", "wave",    "variables",  "real-calls",    "gcn-intrinsics",
+    "promises", "focus"};
 
 using Features = std::bitset<std::size(FeatureNames)>;
 

@@ -7,7 +7,6 @@
 #include "body.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace lathe::random {
 namespace {
@@ -39,66 +38,6 @@ std::vector<Type> chooseTypes(const Body &body) {
   return types;
 }
 
-/// The first variable is an i32 that need not be uniform.
-void defineVariables(Body &body, unsigned count) {
-  definePointers(body);
-  const unsigned uniformShare = body.choices.among({0, 25, 50, 85});
-  for (unsigned index = 0; index < count; ++index) {
-    const Type type = index == 0 ? I32 : body.anyType();
-    const bool startsUniform = body.choices.percent(uniformShare);
-    const llvm::SaveAndRestore uniform(body.wantsUniform, startsUniform);
-    Value first{type, "zeroinitializer"};
-    body.choices.part([&] {
-      first = body.choices.percent(70) ? readInput(body, type) : expression(body, type, 1);
-    });
-    body.variables.push_back(
-        body.define(first, body.choices.percent(70) && startsUniform && index != 0));
-  }
-  if (body.has(Feature::Aggregates))
-    defineRecords(body);
-}
-
-void writeStatementsWithExit(Body &body, unsigned size, bool mayLeaveEarly) {
-  const std::string end = body.newLabel();
-  if (mayLeaveEarly)
-    body.jumpTargets.push_back(end);
-  if (body.isKernel)
-    body.earlyExit = end;
-  statements(body, size);
-  body.jump(end);
-  body.startBlock(end);
-}
-
-/// It may call earlier ones. `region` is the type of the pointer that each takes, if any.
-Helper writeHelper(Plan &plan, std::optional<Type> region) {
-  Body body(plan);
-  body.company = Company::Unknown;
-  body.isKernel = false;
-  body.loopDepth = 2;
-  Helper helper{fill("helper$", {plan.helpers.size()}), body.anyType(), {I32, body.anyType()}};
-  if (region)
-    helper.parameters.push_back(*region);
-
-  body.inputs.push_back({GlobalPointer, "%input"});
-  std::string parameters = Piece(body.inputs.front()).text;
-  for (const auto [index, type] : llvm::enumerate(helper.parameters)) {
-    const Value parameter{type, fill("%p$", {index})};
-    parameters += fill(", $", {parameter});
-    if (type.kind == Type::Kind::Pointer)
-      body.regions.push_back(parameter);
-    else
-      body.readOnly.push_back(body.define(parameter));
-  }
-  defineVariables(body, 3);
-  writeStatementsWithExit(body, body.choices.between(1, 6), body.has(Feature::Jumps));
-  for (const Variable &variable : body.variables)
-    body.choices.part([&] { observe(body, body.read(variable)); });
-  body.line("ret $", {convert(body, body.read(body.variables.front()), helper.result)});
-  helper.definition = fill("define internal $ @$($) {\n$}\n",
-                           {helper.result, helper.name, parameters, body.text()});
-  return helper;
-}
-
 class KernelWriter {
 public:
   KernelWriter(Plan &plan, Kernel &kernel)
@@ -121,7 +60,7 @@ public:
     const bool mayLeaveEarly = !cooperates && body.has(Feature::Jumps) && choices.percent(50);
     if (mayLeaveEarly)
       body.company = Company::Unknown;
-    writeStatementsWithExit(body, choices.between(3, choices.percent(10) ? 80 : 30), mayLeaveEarly);
+    statementsWithExit(body, choices.between(3, choices.percent(10) ? 80 : 30), mayLeaveEarly);
     storeResults();
     body.line("ret void");
     kernel.text = moduleText();
@@ -146,16 +85,17 @@ private:
     }
   }
 
+  /// These names work on every GPU.
   void readIds() {
-    body.localId = body.intrinsic(I32, "amdgcn.workitem.id.x", {});
+    body.localId = body.intrinsic(I32, "r600.read.tidig.x", {});
     if (kernel.group[1] > 1) {
-      const Value y = body.intrinsic(I32, "amdgcn.workitem.id.y", {});
-      const Value z = body.intrinsic(I32, "amdgcn.workitem.id.z", {});
+      const Value y = body.intrinsic(I32, "r600.read.tidig.y", {});
+      const Value z = body.intrinsic(I32, "r600.read.tidig.z", {});
       const Value row = body.binary("add", y, body.withConstant("mul", z, kernel.group[1]));
       body.localId =
           body.binary("add", body.localId, body.withConstant("mul", row, kernel.group[0]));
     }
-    const Value group = body.intrinsic(I32, "amdgcn.workgroup.id.x", {});
+    const Value group = body.intrinsic(I32, "r600.read.tgid.x", {});
     firstOfGroup = body.withConstant("mul", group, plan.groupSize);
     globalId = body.binary("add", firstOfGroup, body.localId);
     const Value scattered = body.withConstant("lshr", body.withConstant("mul", globalId, 40503), 7);
@@ -191,8 +131,14 @@ private:
     kernel.outputBytes = sharedBytes + items * ownBytes;
     own = element(after(output, sharedBytes), globalId, ownBytes);
 
-    if (body.has(Feature::Global))
+    if (body.has(Feature::Global) && body.has(Feature::Variables)) {
+      globals +=
+          fill("@variable = internal addrspace(1) global [$ x i8] zeroinitializer, align 16\n",
+               {items * RegionBytes});
+      body.regions.push_back(element({GlobalPointer, "@variable"}, globalId, RegionBytes));
+    } else if (body.has(Feature::Global)) {
       body.regions.push_back(own);
+    }
     if (body.has(Feature::Local))
       body.regions.push_back(
           element(localArray("@regions", plan.groupSize * RegionBytes), body.localId, RegionBytes));
@@ -219,12 +165,12 @@ private:
     if (!body.regions.empty())
       region = body.has(Feature::Flat) ? FlatPointer : choices.among(body.regions).type;
     for (unsigned count = 0; count < 2; ++count)
-      plan.helpers.push_back(writeHelper(plan, region));
+      plan.helpers.push_back(writeHelper(body, region));
   }
 
   void storeResults() {
     for (const auto [index, region] : llvm::enumerate(body.regions))
-      if (choices.keeps() && region.type != GlobalPointer)
+      if (choices.keeps() && region.name != own.name)
         copyMemory(body, after(own, index * RegionBytes), region, RegionBytes);
     unsigned offset = 3 * RegionBytes;
     for (const Variable &variable : body.variables) {
@@ -238,7 +184,9 @@ private:
     std::string text = "target triple = \"amdgcn-amd-amdhsa\"\n" + globals;
     for (const Helper &helper : plan.helpers)
       if (helper.isCalled)
-        text += helper.definition;
+        text += helper.definitions;
+    for (const auto [index, hint] : llvm::enumerate(LoopHints))
+      text += fill("!$ = distinct !{!$, !{$}}\n", {index, index, hint});
     const char *promise = choices.among({"", "noalias ", "noalias readonly "});
     return text + fill("define amdgpu_kernel void @k($, $ $$$) #0 {\n$}\n",
                        {output, input.type, promise, input.name, parameters, body.text()});

@@ -1,6 +1,6 @@
 // lathe-random-kernels: compares the interpreter with compiled code on seeded random kernels.
 // docs/testing.md describes it.
-#include "isa/target.h"
+#include "child.h"
 #include "shrink.h"
 #include "writer.h"
 
@@ -16,8 +16,10 @@ namespace {
 namespace cl = llvm::cl;
 
 cl::OptionCategory category("Options");
-cl::opt<std::string> cpu("mcpu", cl::desc("The GPU"), cl::init("gfx1100"), cl::cat(category));
-cl::opt<std::string> attributes("mattr", cl::desc("Its features"), cl::cat(category));
+cl::list<std::string> cpus("mcpu",
+                           cl::desc("The GPUs, which take turns; by default one of each kind"),
+                           cl::CommaSeparated, cl::cat(category));
+cl::opt<std::string> attributes("mattr", cl::desc("Their features"), cl::cat(category));
 cl::opt<uint64_t> firstSeed("seed", cl::desc("The first seed"), cl::cat(category));
 cl::opt<uint64_t> count("count", cl::desc("How many kernels"), cl::init(100), cl::cat(category));
 cl::opt<unsigned> maxFailures("max-failures", cl::desc("Stop after this many"), cl::init(20),
@@ -53,60 +55,110 @@ llvm::Expected<Features> allowedFeatures() {
   return allowed;
 }
 
-llvm::Error save(uint64_t seed, const std::string &test) {
-  if (const std::error_code code = llvm::sys::fs::create_directories(folder))
-    return llvm::createFileError(folder, code);
-  const std::string path = fill("$/$-$.ll", {folder.getValue(), cpu.getValue(), seed});
-  llvm::outs() << "  shrunk to " << path << '\n';
-  return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-    out << test;
-    return llvm::Error::success();
-  });
+llvm::Expected<std::vector<Gpu>> chosenGpus() {
+  std::vector<llvm::StringRef> names(cpus.begin(), cpus.end());
+  if (names.empty())
+    names.assign(std::begin(DistinctGpus), std::end(DistinctGpus));
+  std::vector<Gpu> gpus;
+  for (const llvm::StringRef name : names)
+    if (llvm::Error error = Gpu::find(name, attributes).moveInto(gpus.emplace_back()))
+      return error;
+  return gpus;
 }
 
-/// Gives the number of kernels that failed.
-llvm::Expected<unsigned> runAll() {
-  const Gpu gpu{cpu, attributes};
-  if (auto target = isa::findTarget(cpu, attributes); !target)
-    return target.takeError();
-  llvm::Expected<Features> allowed = allowedFeatures();
-  if (!allowed)
-    return allowed.takeError();
+class Campaign {
+public:
+  Campaign(std::vector<Gpu> gpus, Features allowed) : gpus(std::move(gpus)), allowed(allowed) {}
 
-  llvm::StringSet<> kinds;
-  unsigned failures = 0;
-  uint64_t seed = firstSeed;
-  for (; seed - firstSeed < count && failures < maxFailures; ++seed) {
-    const Kernel kernel = generateKernel(seed, *allowed, Omissions());
-    const std::vector<Build> builds = buildsFor(seed, kernel);
-    if (prints) {
-      llvm::outs() << asTest(kernel, gpu, builds.back());
-      continue;
+  void print() const {
+    for (uint64_t seed = firstSeed; seed - firstSeed < count; ++seed) {
+      const Kernel kernel = kernelFor(seed);
+      llvm::outs() << asTest(kernel, gpuFor(seed), buildsFor(seed, kernel).back());
     }
-    const std::optional<Failure> failure = tryKernel(kernel, gpu, builds);
-    if (!failure)
-      continue;
-    ++failures;
-    const Build &build = builds[failure->build];
-    llvm::outs() << fill(
-        "seed $, -O$$: $\n",
-        {seed, build.level, build.vectorRegisters != 0 ? ", few registers" : "", failure->message});
-    const std::string kind = kindOf(failure->message);
-    if (!folder.empty() && kinds.insert(kind).second)
-      if (auto error = save(seed, asTest(shrink(seed, *allowed, gpu, build, kind), gpu, build)))
-        return error;
-    llvm::outs().flush();
   }
-  if (!prints)
-    llvm::outs() << fill("$: $ kernels, $ failed\n", {gpu.cpu, seed - firstSeed, failures});
-  return failures;
-}
+
+  /// Gives the number of kernels that failed.
+  llvm::Expected<unsigned> run() {
+    unsigned failures = 0;
+    uint64_t done = 0;
+    while (done < count && failures < maxFailures) {
+      done += countPassing(firstSeed + done, count - done);
+      if (done == count)
+        break;
+      ++failures;
+      if (llvm::Error error = report(firstSeed + done++))
+        return error;
+    }
+    llvm::outs() << fill(
+        "$: $ kernels, $ failed\n",
+        {gpus.size() == 1 ? gpus.front().cpu : fill("$ GPUs", {gpus.size()}), done, failures});
+    return failures;
+  }
+
+private:
+  const Gpu &gpuFor(uint64_t seed) const { return gpus[seed % gpus.size()]; }
+  Features featuresFor(uint64_t seed) const { return allowed & gpuFor(seed).features(); }
+  Kernel kernelFor(uint64_t seed) const {
+    return generateKernel(seed, featuresFor(seed), Omissions());
+  }
+
+  /// One child takes all kernels up to the first that fails, since a new one costs as much as a
+  /// kernel.
+  uint64_t countPassing(uint64_t first, uint64_t most) const {
+    const Progress end = runInChild([&](Progress &progress) {
+      for (; progress.steps < most; ++progress.steps) {
+        Progress::restartClock();
+        const uint64_t seed = first + progress.steps;
+        const Kernel kernel = kernelFor(seed);
+        if (!passes(kernel, gpuFor(seed), buildsFor(seed, kernel)))
+          return;
+      }
+    });
+    return end.steps;
+  }
+
+  llvm::Error report(uint64_t seed) {
+    const Gpu &gpu = gpuFor(seed);
+    const Kernel kernel = kernelFor(seed);
+    const std::vector<Build> builds = buildsFor(seed, kernel);
+    const Failure failure =
+        tryKernel(kernel, gpu, builds).value_or(Failure{0, "it fails only after other kernels"});
+    const Build &build = builds[failure.build];
+    llvm::outs() << fill("seed $, $, -O$$: $\n",
+                         {seed, gpu.name(), build.level,
+                          build.vectorRegisters != 0 ? ", few registers" : "", failure.message});
+    llvm::outs().flush();
+    const std::string kind = kindOf(failure.message);
+    if (folder.empty() || !shrunkKinds.insert(gpu.cpu + kind).second)
+      return llvm::Error::success();
+
+    if (const std::error_code code = llvm::sys::fs::create_directories(folder))
+      return llvm::createFileError(folder, code);
+    const std::string path = fill("$/$-$.ll", {folder.getValue(), gpu.cpu, seed});
+    const Kernel smallest = shrink(seed, featuresFor(seed), gpu, build, kind);
+    llvm::outs() << "  shrunk to " << path << '\n';
+    return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+      out << asTest(smallest, gpu, build);
+      return llvm::Error::success();
+    });
+  }
+
+  std::vector<Gpu> gpus;
+  Features allowed;
+  llvm::StringSet<> shrunkKinds;
+};
 
 } // namespace
 } // namespace lathe::random
 
 int main(int argc, char **argv) {
-  llvm::cl::HideUnrelatedOptions(lathe::random::category);
+  using namespace lathe::random;
+  llvm::cl::HideUnrelatedOptions(category);
   llvm::cl::ParseCommandLineOptions(argc, argv, "Tests lathe with random kernels\n");
-  return llvm::ExitOnError("error: ", 2)(lathe::random::runAll()) == 0 ? 0 : 1;
+  const llvm::ExitOnError check("error: ", 2);
+  Campaign campaign(check(chosenGpus()), check(allowedFeatures()));
+  if (!prints)
+    return check(campaign.run()) == 0 ? 0 : 1;
+  campaign.print();
+  return 0;
 }

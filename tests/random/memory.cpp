@@ -158,6 +158,33 @@ void writeMemory(Body &body) {
                                       {1, inspectPointer}})(body);
 }
 
+void walkArrays(Body &body, const Value &index) {
+  const Type type = body.choices.among({I8, I16, I32, I32});
+  const Type wide = body.choices.among({I32, I64});
+  const auto element = [&](const Value &base) {
+    const int64_t step = body.choices.among({1, 1, 2, -1});
+    const Value scaled = body.withConstant("mul nsw", index, step);
+    Value moved = body.withConstant("add nsw", scaled, body.choices.below(4) + (step < 0 ? 7 : 0));
+    if (body.choices.percent(30))
+      moved = body.binary("add nuw nsw", moved, smallNumber(body, 3));
+    const Value extended =
+        body.cast(body.choices.among({"sext", "zext", "zext nneg"}), moved, wide);
+    return Place{body.make(base.type, "getelementptr inbounds $, $, $", {type, base, extended}),
+                 type.bytes()};
+  };
+  for (unsigned count = body.choices.between(1, 3); count > 0; --count)
+    body.choices.part([&] {
+      const bool readsInput = body.regions.empty() || body.choices.percent(50);
+      const Value value = loadFrom(
+          body, element(body.choices.among(readsInput ? body.inputs : body.regions)), type);
+      if (body.regions.empty() || body.choices.percent(50))
+        return observe(body, value);
+      const Place to = element(body.choices.among(body.regions));
+      body.line("store $, $, align $",
+                {body.withConstant("add", value, 3), to.pointer, to.alignment});
+    });
+}
+
 void copyMemory(Body &body, const Value &to, const Value &from, unsigned bytes) {
   body.line("call void @llvm.memcpy($ align 16 $, $ align 16 $, i32 $, i1 false)",
             {to.type, to.name, from.type, from.name, bytes});

@@ -53,23 +53,6 @@ void leaveTrace(Body &body) {
   body.store(body.withConstant("add", scaled, body.choices.below(100)), trace.slot);
 }
 
-void call(Body &body) {
-  Helper &helper = body.plan.helpers[body.choices.below(body.plan.helpers.size())];
-  helper.isCalled = true;
-  std::string arguments = Piece(body.inputs.front()).text;
-  for (const Type type : helper.parameters) {
-    const auto isWanted = [&](const Value &region) { return region.type == type; };
-    if (type.kind != Type::Kind::Pointer)
-      arguments += fill(", $", {expression(body, type, 1)});
-    else if (type.bits == space::Flat)
-      arguments +=
-          fill(", $", {body.cast("addrspacecast", body.choices.among(body.regions), type)});
-    else
-      arguments += fill(", $", {*llvm::find_if(body.regions, isWanted)});
-  }
-  observe(body, body.make(helper.result, "call $ @$($)", {helper.result, helper.name, arguments}));
-}
-
 void simpleStatement(Body &body) {
   const bool hasWave = body.has(Feature::WaveOperations) && body.company != Company::Unknown;
   const bool hasBarrier = !body.exchanges.empty() && body.company == Company::Group;
@@ -101,6 +84,35 @@ void statements(Body &body, unsigned size) {
     size -= share;
     body.choices.part([&] { nests ? controlFlow(body, share - 1) : simpleStatement(body); });
   }
+}
+
+void defineVariables(Body &body, unsigned count) {
+  definePointers(body);
+  const unsigned uniformShare = body.choices.among({0, 25, 50, 85});
+  for (unsigned index = 0; index < count; ++index) {
+    const Type type = index == 0 ? I32 : body.anyType();
+    const bool startsUniform = body.choices.percent(uniformShare);
+    const llvm::SaveAndRestore uniform(body.wantsUniform, startsUniform);
+    Value first{type, "zeroinitializer"};
+    body.choices.part([&] {
+      first = body.choices.percent(70) ? readInput(body, type) : expression(body, type, 1);
+    });
+    body.variables.push_back(
+        body.define(first, body.choices.percent(70) && startsUniform && index != 0));
+  }
+  if (body.has(Feature::Aggregates))
+    defineRecords(body);
+}
+
+void statementsWithExit(Body &body, unsigned size, bool mayLeaveEarly) {
+  const std::string end = body.newLabel();
+  if (mayLeaveEarly)
+    body.jumpTargets.push_back(end);
+  if (body.isKernel)
+    body.earlyExit = end;
+  statements(body, size);
+  body.jump(end);
+  body.startBlock(end);
 }
 
 } // namespace lathe::random

@@ -1,25 +1,20 @@
 #include "trial.h"
 
-#include "driver/compile.h"
+#include "child.h"
+#include "driver/r600.h"
+#include "isa/r600/program.h"
 #include "run/emulator.h"
 #include "run/interpreter.h"
+#include "run/r600/emulator.h"
 #include "writer.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include <csignal>
-#include <cstring>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 namespace lathe::random {
 namespace {
 
-constexpr rlim_t MaxSeconds = 20;
-constexpr uint64_t MaxSteps = 20'000'000;
+constexpr uint64_t MaxSteps = 50'000'000;
 
 std::string moduleText(const Kernel &kernel, const Build &build) {
   return kernel.text +
@@ -27,6 +22,16 @@ std::string moduleText(const Kernel &kernel, const Build &build) {
               R"( "amdgpu-num-vgpr"="$" })"
               "\n",
               {build.scalarRegisters, build.vectorRegisters});
+}
+
+/// Does to a module that was read what moduleText() does to the text.
+void limitRegisters(ir::Definition &definition, const Build &build) {
+  for (auto &[key, value] : definition.attributes) {
+    if (key == "amdgpu-num-sgpr")
+      value = std::to_string(build.scalarRegisters);
+    else if (key == "amdgpu-num-vgpr")
+      value = std::to_string(build.vectorRegisters);
+  }
 }
 
 template <typename Item> llvm::ArrayRef<uint8_t> bytesOf(const Item *items, size_t bytes) {
@@ -50,36 +55,46 @@ public:
   }
 
   llvm::Error interpret() {
-    llvm::Expected<isa::Target> target = isa::findTarget(gpu.cpu, gpu.attributes);
-    if (!target)
-      return target.takeError();
     const std::string text = moduleText(kernel, {});
-    llvm::Expected<llvm_io::Input> input = llvm_io::readModule({text, "interpreted"});
-    if (!input)
-      return input.takeError();
+    if (llvm::Error error = llvm_io::readModule({text, "kernel"}).moveInto(source))
+      return error;
     expected = initial;
-    return run::interpret(input->module, "k", launch, expected, target->waveSize)
-        .moveInto(interpretation);
+    if (llvm::Error error =
+            run::interpret(source.module, "k", launch, expected, gpu.target.waveSize)
+                .moveInto(interpretation))
+      return error;
+    if (!isa::r600::isR600(gpu.target))
+      return llvm::Error::success();
+    return llvm_io::readModule({text, "kernel"}, {.triple = "r600--"}).moveInto(source);
   }
 
   llvm::Error check(const Build &build) const {
     driver::Options options{.cpu = gpu.cpu, .features = gpu.attributes};
     options.passes.level = build.level;
     options.passes.verify = build.verifies;
-    const std::string text = moduleText(kernel, build);
-    llvm::Expected<driver::Output> compiled = driver::compile({text, "compiled"}, options);
+    llvm_io::Input input = source;
+    for (ir::Definition &definition : input.module.functions)
+      limitRegisters(definition, build);
+    llvm::Expected<driver::Output> compiled = driver::compileModule(input, options);
     if (!compiled)
       return compiled.takeError();
     run::Memory memory = initial;
-    auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(compiled->file), memory);
-    if (!object)
-      return object.takeError();
-    if (auto statistics = run::emulate(*object, "k", launch, memory); !statistics)
-      return statistics.takeError();
+    if (llvm::Error error = emulate(compiled->file, memory))
+      return error;
     return compare(memory.contents(output));
   }
 
 private:
+  llvm::Error emulate(llvm::StringRef file, run::Memory &memory) const {
+    if (source.isR600) {
+      auto object = run::r600::loadObject(file, memory);
+      return object ? run::r600::emulate(*object, "k", launch, memory).takeError()
+                    : object.takeError();
+    }
+    auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(file), memory);
+    return object ? run::emulate(*object, "k", launch, memory).takeError() : object.takeError();
+  }
+
   llvm::Error compare(llvm::ArrayRef<uint8_t> actual) const {
     const llvm::ArrayRef<uint8_t> wanted = expected.contents(output);
     for (size_t index = 0; index < wanted.size(); ++index) {
@@ -94,6 +109,7 @@ private:
 
   const Kernel &kernel;
   const Gpu &gpu;
+  llvm_io::Input source;
   run::Launch launch;
   run::Memory initial;
   uint64_t output = 0;
@@ -101,55 +117,34 @@ private:
   run::Interpretation interpretation;
 };
 
-/// What the child tells its parent. Until it is done, the message is the stage that it is in.
-struct Report {
-  size_t build = 0;
-  std::array<char, 1024> message{};
-
-  void say(const std::string &text) {
-    message = {};
-    text.copy(message.data(), message.size() - 1);
-  }
-};
-
-void runChild(const Kernel &kernel, const Gpu &gpu, llvm::ArrayRef<Build> builds, Report &report) {
-  const rlimit seconds{MaxSeconds, MaxSeconds + 1};
-  setrlimit(RLIMIT_CPU, &seconds);
+/// Each build is a step. Until they are done, the message is the stage that the trial is in.
+void runTrial(const Kernel &kernel, const Gpu &gpu, llvm::ArrayRef<Build> builds,
+              Progress &progress) {
   Trial trial(kernel, gpu);
-  report.say("in the interpreter");
+  progress.say("in the interpreter");
   if (llvm::Error error = trial.interpret())
-    return report.say("in the interpreter: " + llvm::toString(std::move(error)));
-  report.say("in the compiler or the emulator");
-  for (; report.build < builds.size(); ++report.build)
-    if (llvm::Error error = trial.check(builds[report.build]))
-      return report.say(llvm::toString(std::move(error)));
+    return progress.say("in the interpreter: " + llvm::toString(std::move(error)));
+  progress.say("in the compiler or the emulator");
+  for (; progress.steps < builds.size(); ++progress.steps)
+    if (llvm::Error error = trial.check(builds[progress.steps]))
+      return progress.say(llvm::toString(std::move(error)));
 }
 
 } // namespace
 
+bool passes(const Kernel &kernel, const Gpu &gpu, llvm::ArrayRef<Build> builds) {
+  Progress progress;
+  runTrial(kernel, gpu, builds, progress);
+  return progress.steps == builds.size();
+}
+
 std::optional<Failure> tryKernel(const Kernel &kernel, const Gpu &gpu,
                                  llvm::ArrayRef<Build> builds) {
-  void *shared =
-      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED)
-    return Failure{0, std::strerror(errno)};
-  auto *sharedReport = new (shared) Report;
-  const pid_t child = fork();
-  if (child == 0) {
-    runChild(kernel, gpu, builds, *sharedReport);
-    _exit(0);
-  }
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    sharedReport->say(std::strerror(errno));
-  const Report report = *sharedReport;
-  munmap(shared, sizeof(Report));
-
-  if (report.build == builds.size())
+  const Progress end =
+      runInChild([&](Progress &progress) { runTrial(kernel, gpu, builds, progress); });
+  if (end.steps == builds.size())
     return std::nullopt;
-  const char *signal = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : nullptr;
-  return Failure{report.build, signal != nullptr ? fill("$ $", {signal, report.message.data()})
-                                                 : report.message.data()};
+  return Failure{end.steps, end.message.data()};
 }
 
 std::string asTest(const Kernel &kernel, const Gpu &gpu, const Build &build) {

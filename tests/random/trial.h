@@ -1,6 +1,7 @@
 // Runs a kernel's IR in the interpreter and its code in the emulator, and compares the output.
 #pragma once
 
+#include "gpu.h"
 #include "kernel.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -8,12 +9,6 @@
 #include <optional>
 
 namespace lathe::random {
-
-struct Gpu {
-  std::string cpu;
-  /// As for -mattr.
-  std::string attributes;
-};
 
 /// One way to compile a kernel.
 struct Build {
@@ -29,6 +24,9 @@ struct Failure {
   size_t build;
   std::string message;
 };
+
+/// Runs in this process.
+bool passes(const Kernel &kernel, const Gpu &gpu, llvm::ArrayRef<Build> builds);
 
 /// Runs in a child process, so a crash or a hang is a failure like any other.
 std::optional<Failure> tryKernel(const Kernel &kernel, const Gpu &gpu,
