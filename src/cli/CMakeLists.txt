@@ -7,7 +7,7 @@ add_custom_command(
   VERBATIM)
 
 # The C interface takes the same flags as the program.
-set(shared_sources compile_flags.cpp files.cpp options.cpp)
+set(shared_sources compile_flags.cpp files.cpp limit_flags.cpp options.cpp)
 add_library(lathe_command_line STATIC ${shared_sources} ${options_table})
 target_link_libraries(lathe_command_line PUBLIC lathe_driver LLVMOption)
 

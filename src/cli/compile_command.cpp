@@ -141,9 +141,12 @@ private:
 
   llvm::Error compileOne(size_t index, unsigned threads) {
     const Job &job = jobs[index];
-    llvm::Expected<File> source = readFile(job.input);
+    llvm::Expected<File> source = readFile(job.input, compiler.options().read.limits.bytes);
     if (!source)
       return source.takeError();
+    // That is what a front end leaves when it fails, though llc takes it for a module.
+    if ((*source)->getBufferSize() == 0 && defaults == Defaults::Lathe)
+      return llvm::createStringError((*source)->getBufferIdentifier() + ": it is empty");
     auto output =
         compiler.compile(**source, job.output.empty() ? FileType::CodeObject : type, threads);
     if (!output)

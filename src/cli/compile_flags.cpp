@@ -1,6 +1,7 @@
 // Turns llc's flags into the driver's options.
 #include "cli/compile_flags.h"
 
+#include "cli/limit_flags.h"
 #include "ir/failure.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,6 +13,9 @@ using llvm::opt::ArgList;
 
 llvm::Expected<CompileFlags> CompileFlags::read(const ArgList &flags) {
   CompileFlags result;
+  if (llvm::Error error =
+          readLimits(flags, result.options.read.limits, result.options.passes.limits))
+    return error;
   for (const auto step : {&CompileFlags::readTarget, &CompileFlags::readLevel,
                           &CompileFlags::readFileType, &CompileFlags::readLibraries})
     if (llvm::Error error = (result.*step)(flags))
@@ -70,7 +74,8 @@ llvm::Error CompileFlags::readFileType(const ArgList &flags) {
 
 llvm::Error CompileFlags::readLibraries(const ArgList &flags) {
   for (const Arg *flag : flags.filtered(OPT_link)) {
-    if (llvm::Error error = readFile(flag->getValue()).moveInto(libraryFiles.emplace_back()))
+    if (llvm::Error error = readFile(flag->getValue(), options.read.limits.bytes)
+                                .moveInto(libraryFiles.emplace_back()))
       return error;
     libraries.push_back(*libraryFiles.back());
   }

@@ -1,10 +1,12 @@
 // File input and output, with errors that name the file.
 #include "cli/files.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
 
 namespace lathe::cli {
 namespace {
@@ -42,13 +44,37 @@ llvm::Error replace(llvm::StringRef path, llvm::StringRef contents) {
   return llvm::errorCodeToError(fs::rename(temporary, path));
 }
 
+llvm::Expected<File> readStream(fs::file_t stream, llvm::StringRef name, uint64_t enough) {
+  llvm::SmallVector<char, 0> contents;
+  std::array<char, 1 << 16> chunk;
+  for (size_t count = 1; count != 0 && contents.size() <= enough;) {
+    if (llvm::Error error = fs::readNativeFile(stream, chunk).moveInto(count))
+      return error;
+    contents.append(chunk.data(), chunk.data() + count);
+  }
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(contents), name);
+}
+
+llvm::Expected<File> read(llvm::StringRef path, uint64_t enough) {
+  if (path == "-")
+    return readStream(fs::getStdinHandle(), "<stdin>", enough);
+  if (fs::is_regular_file(path))
+    return llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path));
+  llvm::Expected<fs::file_t> stream = fs::openNativeFileForRead(path);
+  if (!stream)
+    return stream.takeError();
+  const llvm::scope_exit close([&] { fs::closeFile(*stream); });
+  return readStream(*stream, path, enough);
+}
+
 } // namespace
 
-llvm::Expected<File> readFile(llvm::StringRef path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+llvm::Expected<File> readFile(llvm::StringRef path, uint64_t enough) {
+  llvm::Expected<File> file = read(path, enough);
   if (!file)
-    return llvm::createStringError("cannot read '" + path + "': " + file.getError().message());
-  return std::move(*file);
+    return llvm::createStringError("cannot read '" + path +
+                                   "': " + llvm::toString(file.takeError()));
+  return file;
 }
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents) {

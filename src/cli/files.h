@@ -8,7 +8,8 @@ namespace lathe::cli {
 
 using File = std::unique_ptr<llvm::MemoryBuffer>;
 
-llvm::Expected<File> readFile(llvm::StringRef path);
+/// A pipe or a device may never end, so reading it stops soon after `enough` bytes.
+llvm::Expected<File> readFile(llvm::StringRef path, uint64_t enough = UINT64_MAX);
 
 /// Replaces a regular file in one step, so that a failure leaves it as it was.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);

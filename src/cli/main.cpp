@@ -1,6 +1,7 @@
 // Finds the command, parses its flags, and turns an error into one message and an exit status.
 #include "cli/commands.h"
 #include "cli/examples.h"
+#include "cli/reader_guard.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -57,6 +58,7 @@ void printHelp(const OptionTable &table, const Command &command) {
 }
 
 int parseAndRun(const Command &command, llvm::ArrayRef<const char *> words) {
+  installFailureHandlers(command.errorStatus);
   const OptionTable table;
   auto flags = table.parse(words, command.mask);
   if (!flags)

@@ -1,5 +1,6 @@
 // lathe opt and lathe-opt: LLVM IR in, LLVM IR out.
 #include "cli/commands.h"
+#include "cli/limit_flags.h"
 #include "cli/pass_reports.h"
 #include "cli/reader_guard.h"
 #include "cli/validation.h"
@@ -33,6 +34,8 @@ llvm::Expected<int> optCommand(const ArgList &flags) {
   driver::OptimizeOptions options;
   if (llvm::Error error = readPipelines(flags).moveInto(options.pipelines))
     return error;
+  if (llvm::Error error = readLimits(flags, options.limits, options.passes.limits))
+    return error;
   const bool isSilent = flags.hasArg(OPT_disable_output);
   const llvm::StringRef path = flags.getLastArgValue(OPT_output, "-");
   options.triple = flags.getLastArgValue(OPT_mtriple);
@@ -41,7 +44,7 @@ llvm::Expected<int> optCommand(const ArgList &flags) {
   if (!options.writesText && !isSilent && path == "-" && llvm::outs().is_displayed())
     return llvm::createStringError("bitcode is not written to a terminal; use -S or -o");
 
-  llvm::Expected<File> source = readInput(flags);
+  llvm::Expected<File> source = readInput(flags, options.limits.bytes);
   if (!source)
     return source.takeError();
   PassReports reports(flags, options.passes);

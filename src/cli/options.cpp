@@ -63,14 +63,14 @@ llvm::Expected<uint64_t> parseCount(const Arg &flag, llvm::StringRef text, uint6
   return count;
 }
 
-llvm::Expected<File> readInput(const ArgList &flags) {
+llvm::Expected<File> readInput(const ArgList &flags, uint64_t enough) {
   llvm::SmallVector<llvm::StringRef> paths;
   for (const Arg *input : flags.filtered(OPT_INPUT))
     paths.push_back(input->getValue());
   if (paths.size() > 1)
     return llvm::createStringError("more than one input: '" + paths[0] + "' and '" + paths[1] +
                                    "'");
-  return readFile(paths.empty() ? "-" : paths[0]);
+  return readFile(paths.empty() ? "-" : paths[0], enough);
 }
 
 } // namespace lathe::cli

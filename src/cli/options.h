@@ -50,6 +50,6 @@ llvm::Error readCount(const llvm::opt::ArgList &flags, OptionId id, Count &count
 }
 
 /// The one input file, or standard input if none is named.
-llvm::Expected<File> readInput(const llvm::opt::ArgList &flags);
+llvm::Expected<File> readInput(const llvm::opt::ArgList &flags, uint64_t enough = UINT64_MAX);
 
 } // namespace lathe::cli

@@ -64,6 +64,22 @@ def level : Joined<["-", "--"], "O">, MetaVarName<"LEVEL">,
     HelpText<"Optimize at level 0, 1, 2 or 3; by default 2, but opt runs no pass">;
 }
 
+let Visibility = [CompileCommand, RunCommand, LibraryCall, OptCommand] in {
+defm max_input : Valued<"max-input", "BYTES", "The limit on a file or an initializer; by default 1 GiB">;
+defm max_nesting : Valued<"max-nesting", "N", "The limit on nested types and constants; by default 128">;
+defm max_unrolled : Valued<"max-unrolled", "N",
+    "The size up to which a loop is unrolled as its pragma asks; by default 16384">;
+}
+
+let Visibility = [CompileCommand, RunCommand, LibraryCall] in {
+defm max_members : Valued<"max-members", "N",
+    "The limit on the members of a struct or array value; by default 65536">;
+defm max_inlined : Valued<"max-inlined", "N",
+    "The limit on a kernel's instructions after inlining; by default 4194304">;
+defm max_pieces : Valued<"max-pieces", "N",
+    "The limit on the instructions that very wide values become; by default 1048576">;
+}
+
 let Visibility = [CompileCommand, OptCommand] in {
 defm output : LlcValued<"o", "FILE", "Write here; by default, to standard output">;
 }
@@ -96,6 +112,9 @@ defm save : Valued<"save", "DIR", "Write each buffer to DIR/argN.npy and do not 
 def quiet : Switch<"quiet", "Do not print the buffers">;
 defm max_groups : Valued<"max-groups", "N", "Stop after this many work-groups">;
 defm max_steps : Valued<"max-steps", "N", "Fail when a work-group runs this many instructions">;
+defm max_seconds : Valued<"max-seconds", "N",
+    "Fail when a work-group takes this long; by default 4, or no limit with --max-steps">;
+defm max_memory : Valued<"max-memory", "BYTES", "The limit on all buffers; by default 8 GiB">;
 def stats : Switch<"stats", "Count what ran">;
 def interpret : Switch<"interpret", "Run the IR itself">;
 def check : Switch<"check", "Run both the code and the IR, and report the first difference">;

@@ -5,7 +5,6 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include <csignal>
-#include <mutex>
 #include <new>
 #include <unistd.h>
 
@@ -14,7 +13,7 @@ namespace {
 
 /// Set while the thread is guarded.
 thread_local const std::string *guardedMessage = nullptr;
-thread_local int guardedStatus = 1;
+int errorStatus = 1;
 /// The handler must also run when the stack has overflowed.
 thread_local char handlerStack[1 << 15];
 
@@ -24,7 +23,7 @@ thread_local char handlerStack[1 << 15];
   for (const llvm::StringRef part : {start, cause, llvm::StringRef("\n")})
     if (write(STDERR_FILENO, part.data(), part.size()) < 0)
       break;
-  _exit(guardedStatus);
+  _exit(errorStatus);
 }
 
 void onSignal(int number) {
@@ -35,28 +34,29 @@ void onSignal(int number) {
   std::raise(number);
 }
 
-void installHandlers() {
+} // namespace
+
+void installFailureHandlers(int status) {
+  errorStatus = status;
   struct sigaction action = {};
   action.sa_handler = onSignal;
   action.sa_flags = SA_ONSTACK;
   for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP})
     sigaction(number, &action, nullptr);
-  const auto onFatalError = [](void *, const char *reason, bool) { giveUp(reason); };
-  llvm::install_fatal_error_handler(onFatalError);
-  llvm::install_bad_alloc_error_handler(onFatalError);
+  // A write past the size that files may have then fails as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) { giveUp(reason); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { giveUp("out of memory"); });
   std::set_new_handler([] { giveUp("out of memory"); });
 }
 
-} // namespace
-
-ReaderGuard::ReaderGuard(llvm::StringRef files, int status)
+ReaderGuard::ReaderGuard(llvm::StringRef files)
     : messageStart("lathe: error: " + files.str() + ": damaged input: ") {
-  static std::once_flag installed;
-  std::call_once(installed, installHandlers);
+
   const stack_t stack{.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
   sigaltstack(&stack, nullptr);
   guardedMessage = &messageStart;
-  guardedStatus = status;
 }
 
 ReaderGuard::~ReaderGuard() {

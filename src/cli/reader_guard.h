@@ -5,11 +5,14 @@
 
 namespace lathe::cli {
 
+/// From here on, a failed allocation or a fatal error in LLVM ends the program with a message.
+void installFailureHandlers(int status);
+
 /// Guards its thread while it lives. A thread may have only one at a time.
 class ReaderGuard {
 public:
   /// `files` names what is being read.
-  explicit ReaderGuard(llvm::StringRef files, int status = 1);
+  explicit ReaderGuard(llvm::StringRef files);
   ~ReaderGuard();
   ReaderGuard(const ReaderGuard &) = delete;
   ReaderGuard &operator=(const ReaderGuard &) = delete;

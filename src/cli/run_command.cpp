@@ -184,7 +184,8 @@ private:
       return tolerance.takeError();
     File reference;
     if (const llvm::opt::Arg *flag = flags.getLastArg(OPT_check_against))
-      if (llvm::Error error = readFile(flag->getValue()).moveInto(reference))
+      if (llvm::Error error =
+              readFile(flag->getValue(), compiler.options().read.limits.bytes).moveInto(reference))
         return error;
 
     const run::Memory initial = workload.memory;
@@ -247,9 +248,11 @@ llvm::Expected<int> runCommand(const llvm::opt::ArgList &flags) {
   llvm::Expected<Workload> workload = parseWorkload(flags);
   if (!workload)
     return workload.takeError();
-  llvm::Expected<File> input = readInput(flags);
+  llvm::Expected<File> input = readInput(flags, compiler->options().read.limits.bytes);
   if (!input)
     return input.takeError();
+  if ((*input)->getBufferSize() == 0)
+    return inFile(**input, llvm::createStringError("it is empty, so it has no kernel"));
   if (llvm::Error error = Runner(flags, *compiler, *workload, **input).run())
     return error;
   return 0;

@@ -26,7 +26,7 @@ llvm::Expected<int> verifyCommand(const llvm::opt::ArgList &flags) {
   if (!prover)
     return prover.takeError();
 
-  std::optional<ReaderGuard> guard(std::in_place, llvm::join(paths, " or "), /*status=*/2);
+  std::optional<ReaderGuard> guard(std::in_place, llvm::join(paths, " or "));
   options.afterReading = [&] { guard.reset(); };
   Tally tally;
   const std::string error =

@@ -18,6 +18,8 @@ namespace {
 using llvm::StringRef;
 using llvm::opt::Arg;
 
+constexpr unsigned DefaultSeconds = 4;
+
 struct Values {
   std::vector<uint8_t> bytes;
   const ElementType *lastType = nullptr;
@@ -96,6 +98,11 @@ private:
     if (llvm::Error error = readCount(flags, OPT_max_groups, launch.maxGroups))
       return error;
     if (llvm::Error error = readCount(flags, OPT_max_steps, launch.maxSteps))
+      return error;
+    launch.maxSeconds = flags.hasArg(OPT_max_steps) ? 0 : DefaultSeconds;
+    if (llvm::Error error = readCount(flags, OPT_max_seconds, launch.maxSeconds))
+      return error;
+    if (llvm::Error error = readCount(flags, OPT_max_memory, maxBytes))
       return error;
     return readCount(flags, OPT_dynamic_lds, launch.dynamicLdsBytes);
   }
@@ -278,6 +285,10 @@ private:
   allocate(const ElementType &type, std::vector<uint64_t> shape, uint64_t bytes) {
     if (bytes >= run::Memory::MaxBytes)
       return llvm::createStringError("a buffer must be smaller than 4 GiB");
+    bytesInUse += bytes;
+    if (bytesInUse > maxBytes)
+      return llvm::createStringError("the buffers take more than " + llvm::Twine(maxBytes) +
+                                     " bytes; --max-memory raises the limit");
     const std::string name = "arg" + std::to_string(launch.arguments.size());
     const uint64_t address = workload.memory.allocate(name, bytes);
     workload.buffers.push_back({name, launch.arguments.size(), &type, std::move(shape), address});
@@ -295,6 +306,8 @@ private:
   const llvm::opt::ArgList &flags;
   Workload workload;
   std::deque<Slot> openSlots;
+  uint64_t maxBytes = uint64_t{8} << 30;
+  uint64_t bytesInUse = 0;
   run::Launch &launch = workload.launch;
   std::optional<std::mt19937_64> random;
 };

@@ -49,7 +49,7 @@ public:
 
   llvm::Expected<CompiledKernel> run() {
     compiled.function = &kernel - module.functions.data();
-    if (llvm::Error error = refuseUnsupported(module, kernel))
+    if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
       return error;
     if (llvm::Error error = lower())
       return error;

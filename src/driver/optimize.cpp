@@ -90,8 +90,9 @@ llvm::Expected<std::string> optimize(llvm::MemoryBufferRef source, const Optimiz
   for (const std::string &pipeline : options.pipelines)
     if (llvm::Error error = parsePipeline(pipeline, stages))
       return error;
-  auto editable = timed(options.passes, "read",
-                        [&] { return llvm_io::EditableModule::read(source, options.triple); });
+  auto editable = timed(options.passes, "read", [&] {
+    return llvm_io::EditableModule::read(source, options.triple, options.limits);
+  });
   if (options.afterReading)
     options.afterReading();
   if (!editable)

@@ -4,13 +4,8 @@
 #include <llvm/IR/Constants.h>
 
 namespace lathe::llvm_io {
-namespace {
 
 using namespace ir;
-
-constexpr unsigned MaxConstantDepth = 128;
-
-} // namespace
 
 ValueId BodyImporter::convertElements(const llvm::Constant &constant) {
   llvm::SmallVector<ValueId, 16> elements;
@@ -48,8 +43,9 @@ ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
     return builder.cast(Op::AddrSpaceCast, address, *type);
   }
 
-  if (constantDepth > MaxConstantDepth)
-    return refuse(constant, "a constant expression is nested too deeply");
+  if (constantDepth > module.limits.nesting)
+    return refuse(constant,
+                  "a constant expression is nested too deeply; --max-nesting raises the limit");
   if (const auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(&constant))
     return valueOf(alias->getAliasee());
   if (llvm::isa<llvm::ConstantExpr>(constant))

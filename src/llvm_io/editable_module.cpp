@@ -10,6 +10,7 @@ namespace lathe::llvm_io {
 struct EditableModule::State {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> source;
+  InputLimits limits;
   Correspondence kept;
   ir::Module module;
 };
@@ -19,12 +20,14 @@ EditableModule::EditableModule(EditableModule &&) noexcept = default;
 EditableModule::~EditableModule() = default;
 
 llvm::Expected<EditableModule> EditableModule::read(llvm::MemoryBufferRef buffer,
-                                                    llvm::StringRef triple) {
+                                                    llvm::StringRef triple,
+                                                    const InputLimits &limits) {
   auto state = std::make_unique<State>();
+  state->limits = limits;
   // Without a handler, LLVM prints warnings and exits on errors.
   state->context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
   if (llvm::Error error =
-          parseLazily(buffer, state->context, Layout::AsGiven).moveInto(state->source))
+          parseLazily(buffer, state->context, Layout::AsGiven, limits).moveInto(state->source))
     return error;
   if (llvm::Error error = materializeAndVerify(*state->source))
     return inFile(buffer.getBufferIdentifier(), std::move(error));
@@ -43,7 +46,7 @@ llvm::Expected<EditableModule> EditableModule::read(llvm::MemoryBufferRef buffer
 ir::Module &EditableModule::import() {
   ir::Module &module = state->module;
   Correspondence &kept = state->kept;
-  ModuleImporter importer(*state->source, module, kept.origins, &kept);
+  ModuleImporter importer(*state->source, module, kept.origins, state->limits, &kept);
   module.functions.reserve(state->source->size());
   for (llvm::Function &function : *state->source) {
     if (!canBeKept(function))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "llvm_io/limits.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -17,8 +18,8 @@ struct Correspondence;
 class EditableModule {
 public:
   /// Errors start with the buffer's name. If `triple` is not empty, it replaces the module's.
-  static llvm::Expected<EditableModule> read(llvm::MemoryBufferRef buffer,
-                                             llvm::StringRef triple = "");
+  static llvm::Expected<EditableModule>
+  read(llvm::MemoryBufferRef buffer, llvm::StringRef triple = "", const InputLimits &limits = {});
   EditableModule(EditableModule &&) noexcept;
   ~EditableModule();
 

@@ -8,8 +8,6 @@
 namespace lathe::llvm_io {
 namespace {
 
-constexpr uint64_t MaxInitializedBytes = uint64_t{1} << 30;
-
 bool isZeroOrUndefined(const llvm::Constant &constant) {
   return constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant);
 }
@@ -160,8 +158,9 @@ llvm::Error ModuleImporter::importGlobal(const llvm::GlobalVariable &variable) {
     return refuse("LDS cannot have an initializer");
   if (variable.getInitializer()->isNullValue())
     return llvm::Error::success();
-  if (global.bytes > MaxInitializedBytes)
-    return refuse("an initializer of more than 1 GiB is not supported");
+  if (global.bytes > limits.bytes)
+    return refuse("an initializer of more than " + llvm::Twine(limits.bytes) +
+                  " bytes is not supported; --max-input raises the limit");
   return importInitializer(*variable.getInitializer(), global);
 }
 

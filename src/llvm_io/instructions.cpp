@@ -302,10 +302,13 @@ ValueId BodyImporter::importInstruction(const llvm::Instruction &instruction) {
   const auto operand = llvm::find_if(instruction.operand_values(), isUnmodelled);
   if (operand != instruction.value_op_end() || isUnmodelled(&instruction)) {
     std::string name;
-    llvm::raw_string_ostream(name)
-        << *(isUnmodelled(&instruction) ? &instruction : *operand)->getType();
-    return refuse(instruction,
-                  "values of type " + llvm::StringRef(name).take_front(100) + " are not supported");
+    const llvm::Type &type = *(isUnmodelled(&instruction) ? &instruction : *operand)->getType();
+    llvm::raw_string_ostream(name) << type;
+    const char *advice = type.isAggregateType()
+                             ? "; if that is for its size, raise --max-members or --max-nesting"
+                             : "";
+    return refuse(instruction, "values of type " + llvm::StringRef(name).take_front(100) +
+                                   " are not supported" + advice);
   }
 
   const auto &operation = llvm::cast<llvm::Operator>(instruction);

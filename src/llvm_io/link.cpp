@@ -12,9 +12,9 @@ namespace lathe::llvm_io {
 namespace {
 
 /// Reads a library without its module flags: the input's, such as the code-object version, count.
-llvm::Expected<std::unique_ptr<llvm::Module>> open(llvm::MemoryBufferRef buffer,
-                                                   llvm::LLVMContext &context) {
-  auto library = parseLazily(buffer, context);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+open(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, const InputLimits &limits) {
+  auto library = parseLazily(buffer, context, Layout::AmdGpu, limits);
   if (!library)
     return library;
   if (llvm::Error error = checkTriple((*library)->getTargetTriple()))
@@ -47,14 +47,15 @@ public:
   }
 
   /// The linker consumes a module, so a library that is needed again is opened again.
-  llvm::Error linkInto(llvm::Module &module, const std::string &linkerMessage) {
+  llvm::Error linkInto(llvm::Module &module, const InputLimits &limits,
+                       const std::string &linkerMessage) {
     std::string part;
     if (loaded != nullptr)
       if (llvm::Error error = loaded->extract(needed).moveInto(part))
         return error;
     const auto source = loaded != nullptr ? llvm::MemoryBufferRef(part, loaded->name()) : buffer;
     if (contents == nullptr)
-      if (llvm::Error error = open(source, module.getContext()).moveInto(contents))
+      if (llvm::Error error = open(source, module.getContext(), limits).moveInto(contents))
         return error;
     if (llvm::Linker::linkModules(module, std::move(contents), llvm::Linker::LinkOnlyNeeded))
       return inFile(source.getBufferIdentifier(),
@@ -95,7 +96,7 @@ llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options) {
 
   std::vector<Library> libraries;
   for (const llvm::MemoryBufferRef buffer : options.libraries) {
-    auto opened = open(buffer, context);
+    auto opened = open(buffer, context, options.limits);
     if (!opened)
       return opened.takeError();
     libraries.emplace_back(buffer, std::move(*opened));
@@ -108,7 +109,7 @@ llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options) {
         libraries, [&](Library &library) { return library.claimNeededNames(module); });
     if (needed == libraries.end())
       return llvm::Error::success();
-    if (llvm::Error error = needed->linkInto(module, linkerMessage))
+    if (llvm::Error error = needed->linkInto(module, options.limits, linkerMessage))
       return error;
   }
 }

@@ -8,10 +8,6 @@
 namespace lathe::llvm_io {
 namespace {
 
-// Bounds on a struct or an array that is a value. Memory of any type is just bytes.
-constexpr unsigned MaxAggregateDepth = 64;
-constexpr uint64_t MaxAggregateMembers = 1 << 16;
-
 constexpr unsigned R600ArgumentSpace = 7;
 
 void importOpenClMetadata(const llvm::Module &source, ir::Module &module) {
@@ -137,8 +133,7 @@ std::optional<ir::Type> ModuleImporter::convertAggregate(llvm::Type *type, unsig
   auto *structure = llvm::dyn_cast<llvm::StructType>(type);
   const uint64_t count =
       structure != nullptr ? structure->getNumElements() : type->getArrayNumElements();
-  if (depth > MaxAggregateDepth || count > MaxAggregateMembers || !type->isSized() ||
-      type->isScalableTy())
+  if (depth > limits.nesting || count > limits.members || !type->isSized() || type->isScalableTy())
     return std::nullopt;
 
   ir::AggregateType aggregate;
@@ -154,7 +149,7 @@ std::optional<ir::Type> ModuleImporter::convertAggregate(llvm::Type *type, unsig
                                 : layout.getTypeAllocSize(memberType) * index;
     aggregate.members.push_back({*member, offset});
   }
-  if (memberCount > MaxAggregateMembers)
+  if (memberCount > limits.members)
     return std::nullopt;
   aggregate.bytes = layout.getTypeAllocSize(type);
   return addAggregate(type, std::move(aggregate), memberCount);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "llvm_io/limits.h"
 
 #include <llvm/IR/Module.h>
 
@@ -14,8 +15,9 @@ class ModuleImporter {
 public:
   /// With `kept`, the import is for `lathe opt`: it is for any target, and refuses nothing.
   ModuleImporter(const llvm::Module &source, ir::Module &module,
-                 std::vector<const llvm::Instruction *> &origins, Correspondence *kept = nullptr)
-      : layout(source.getDataLayout()), kept(kept), source(source), module(module),
+                 std::vector<const llvm::Instruction *> &origins, const InputLimits &limits,
+                 Correspondence *kept = nullptr)
+      : layout(source.getDataLayout()), limits(limits), kept(kept), source(source), module(module),
         origins(origins) {}
 
   /// Imports `entry`, or all kernels if it is empty.
@@ -44,6 +46,7 @@ public:
   bool isR600() const { return layout.getPointerSizeInBits(ir::space::Global) == 32; }
 
   const llvm::DataLayout &layout;
+  const InputLimits limits;
   Correspondence *const kept;
 
 private:

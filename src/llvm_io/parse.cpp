@@ -13,9 +13,6 @@
 namespace lathe::llvm_io {
 namespace {
 
-/// LLVM's parser takes more than a kilobyte of stack for each open bracket.
-constexpr unsigned MaxNesting = 128;
-
 constexpr size_t MaxDescriptionLength = 200;
 
 /// LLVM's tools also give an AMDGPU module that names no layout that of its target.
@@ -42,8 +39,22 @@ std::string cleanText(llvm::StringRef text) {
   return clean;
 }
 
+/// LLVM 21 renamed a constant that the debug information of each OpenCL kernel has. The length is
+/// the same, so errors keep their columns.
+void renameOldDebugConstants(std::string &text) {
+  constexpr std::string_view Old = "cc: DW_CC_LLVM_OpenCLKernel, types: ";
+  constexpr std::string_view New = "cc: DW_CC_LLVM_DeviceKernel, types: ";
+  for (size_t at = text.find(Old); at != std::string::npos; at = text.find(Old, at + 1)) {
+    const llvm::StringRef before =
+        llvm::StringRef(text).take_front(at).take_back(MaxDescriptionLength);
+    const llvm::StringRef line = before.substr(before.rfind('\n') + 1);
+    if (line.starts_with("!") && !line.contains('"'))
+      text.replace(at, Old.size(), New);
+  }
+}
+
 /// The position of the first bracket that is nested too deeply, or npos.
-size_t findDeepNesting(llvm::StringRef text) {
+size_t findDeepNesting(llvm::StringRef text, unsigned maxNesting) {
   unsigned depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     switch (text[at]) {
@@ -51,7 +62,7 @@ size_t findDeepNesting(llvm::StringRef text) {
     case '[':
     case '{':
     case '<':
-      if (++depth > MaxNesting)
+      if (++depth > maxNesting)
         return at;
       break;
     case ')':
@@ -77,30 +88,46 @@ size_t findDeepNesting(llvm::StringRef text) {
   return llvm::StringRef::npos;
 }
 
-llvm::Error toError(const llvm::SMDiagnostic &diagnostic) {
+/// The likely reason why the parser stopped, where its own complaint does not tell.
+const char *explain(const llvm::SMDiagnostic &diagnostic, llvm::StringRef text,
+                    const llvm::Module &read) {
+  if (diagnostic.getMessage() == "expected top-level entity" && read.empty() &&
+      read.global_empty() && read.getTargetTriple().empty())
+    return "; this is not LLVM IR (C, OpenCL or HIP source must go through clang -emit-llvm)";
+  const llvm::StringRef rest = text.drop_front(diagnostic.getLoc().getPointer() - text.data());
+  return rest.find_first_of(" \n") == llvm::StringRef::npos
+             ? "; the file ends here, so it may be truncated"
+             : "";
+}
+
+llvm::Error toError(const llvm::SMDiagnostic &diagnostic, const char *reason = "") {
   return llvm::createStringError(
       diagnostic.getFilename() + ":" + llvm::Twine(diagnostic.getLineNo()) + ":" +
-      llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage());
+      llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage() + reason);
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer,
-                                                        llvm::LLVMContext &context, Layout layout) {
-  const std::string text = cleanText(buffer.getBuffer());
+                                                        llvm::LLVMContext &context, Layout layout,
+                                                        unsigned maxNesting) {
+  std::string text = cleanText(buffer.getBuffer());
+  renameOldDebugConstants(text);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, buffer.getBufferIdentifier()),
                              {});
   // Without a handler, warnings go to stderr.
   sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
-  if (const size_t at = findDeepNesting(text); at != llvm::StringRef::npos)
-    return toError(
-        sources.GetMessage(llvm::SMLoc::getFromPointer(&text[at]), llvm::SourceMgr::DK_Error,
-                           "brackets are nested more than " + llvm::Twine(MaxNesting) + " deep"));
+  if (const size_t at = findDeepNesting(text, maxNesting); at != llvm::StringRef::npos)
+    return toError(sources.GetMessage(llvm::SMLoc::getFromPointer(&text[at]),
+                                      llvm::SourceMgr::DK_Error,
+                                      "brackets are nested more than " + llvm::Twine(maxNesting) +
+                                          " deep; --max-nesting raises the limit"));
 
   auto module = std::make_unique<llvm::Module>(buffer.getBufferIdentifier(), context);
   llvm::SMDiagnostic diagnostic;
   if (llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
           .Run(/*UpgradeDebugInfo=*/false, chooseLayout(layout)))
-    return toError(diagnostic);
+    return toError(diagnostic,
+                   diagnostic.getLoc().isValid() ? explain(diagnostic, text, *module) : "");
   return module;
 }
 
@@ -149,13 +176,18 @@ llvm::Error inFile(llvm::StringRef name, llvm::Error error) {
   return failure::classify(std::move(error), failure::BadInput, name + ": ");
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>>
-parseLazily(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context, Layout layout) {
+llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
+                                                          llvm::LLVMContext &context, Layout layout,
+                                                          const InputLimits &limits) {
   const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(buffer.getBuffer());
+  if (bytes.size() > limits.bytes)
+    return inFile(buffer.getBufferIdentifier(),
+                  llvm::createStringError("it has more than " + llvm::Twine(limits.bytes) +
+                                          " bytes; --max-input raises the limit"));
   if (const char *kind = describeOtherFile(buffer.getBuffer()))
     return inFile(buffer.getBufferIdentifier(), llvm::createStringError(kind));
   if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
-    return parseText(buffer, context, layout);
+    return parseText(buffer, context, layout, limits.nesting);
   auto module = llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
                                            /*IsImporting=*/false,
                                            llvm::ParserCallbacks(chooseLayout(layout)));

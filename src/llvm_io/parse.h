@@ -16,7 +16,8 @@ enum class Layout : uint8_t { AmdGpu, Gcn, R600, AsGiven };
 /// Function bodies in bitcode stay unread, and need `buffer`, until they are materialized.
 llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef buffer,
                                                           llvm::LLVMContext &context,
-                                                          Layout layout = Layout::AmdGpu);
+                                                          Layout layout = Layout::AmdGpu,
+                                                          const InputLimits &limits = {});
 
 /// Reads the remaining bodies and verifies the module. Broken debug information is let through.
 llvm::Error materializeAndVerify(llvm::Module &module);

@@ -74,7 +74,8 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   const Layout layout = options.triple.empty()               ? Layout::AmdGpu
                         : options.triple.starts_with("r600") ? Layout::R600
                                                              : Layout::Gcn;
-  if (llvm::Error error = parseLazily(buffer, source->context, layout).moveInto(source->module))
+  if (llvm::Error error =
+          parseLazily(buffer, source->context, layout, options.limits).moveInto(source->module))
     return error;
   const std::optional<ir::System> system = systemOf(chosenTriple(*source->module, options));
   llvm::Expected<unsigned> version = verifyAndLink(*source->module, buffer, options);
@@ -83,7 +84,7 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
 
   Input input{.system = system};
   input.module.codeObjectVersion = *version;
-  ModuleImporter importer(*source->module, input.module, source->origins);
+  ModuleImporter importer(*source->module, input.module, source->origins, options.limits);
   if (llvm::Error error = importer.run(options.entry))
     return failure::classify(std::move(error), failure::Unsupported,
                              buffer.getBufferIdentifier() + ": ");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "llvm_io/limits.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -18,6 +19,7 @@ struct ReadOptions {
   llvm::StringRef triple;
   /// If not empty, the one function to import with its callees. It need not be a kernel.
   llvm::StringRef entry;
+  InputLimits limits;
 };
 
 struct Input {

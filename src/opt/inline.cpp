@@ -13,9 +13,6 @@ namespace {
 
 using namespace ir;
 
-/// Inlining can double a function at each level of calls.
-constexpr uint32_t MaxValues = 1 << 22;
-
 struct Body {
   Body(const Function &source, Function &result) : source(source), cloner(source, result) {
     if (source.blockCount() == 1)
@@ -49,11 +46,11 @@ public:
   }
 
   /// Gives nothing if the function grows too large.
-  std::optional<Function> run() {
+  std::optional<Function> run(uint32_t maxValues) {
     root.cloner.start(root.order, result.addBlock(), root.isReducible);
     llvm::SmallVector<Body *, 16> stack{&root};
     for (uint64_t calls = 0; !stack.empty(); ++calls) {
-      if (result.valueCount() > MaxValues || calls > MaxValues)
+      if (result.valueCount() > maxValues || calls > maxValues)
         return std::nullopt;
       Body &top = *stack.back();
       top.call = top.cloner.copyUntilCall();
@@ -123,11 +120,12 @@ private:
 
 } // namespace
 
-llvm::Error inlineCalls(const Module &module, Definition &caller) {
-  std::optional<Function> inlined = Inliner(module, caller.body).run();
+llvm::Error inlineCalls(const Module &module, Definition &caller, uint32_t maxValues) {
+  std::optional<Function> inlined = Inliner(module, caller.body).run(maxValues);
   if (!inlined)
     return module.error(caller, None,
-                        "inlining makes more than " + llvm::Twine(MaxValues) + " instructions");
+                        "inlining makes more than " + llvm::Twine(maxValues) +
+                            " instructions; --max-inlined raises the limit");
   caller.body = std::move(*inlined);
   // What follows a call that never returns.
   removeUnreachableBlocks(caller.body);

@@ -10,12 +10,23 @@
 
 namespace lathe::opt {
 
+/// How many instructions a few lines of input may become. docs/command-line.md lists the flags.
+struct GrowthLimits {
+  /// Inlining can double a function at each level of calls.
+  uint32_t inlined = 1 << 22;
+  /// For a loop that asks to be unrolled, in the units of costOf. A larger one stays a loop.
+  uint32_t unrolled = 1 << 14;
+  /// Lowering writes out each lane of a vector and each word of an integer.
+  uint32_t pieces = 1 << 20;
+};
+
 struct PassContext {
   /// Null where no GPU is chosen.
   const isa::Target *target = nullptr;
   unsigned level = 2;
   /// Run the slow checks of the compiler's own work.
   bool verify = false;
+  GrowthLimits limits;
 
   // Each callback may be empty.
   /// Called before a rule rewrites `root`.

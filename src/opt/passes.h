@@ -20,7 +20,7 @@ void eliminateCommonSubexpressions(ir::Function &function);
 bool simplifyControlFlow(ir::Function &function);
 
 /// The module must have no recursion. Fails if the function grows too large.
-llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller);
+llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller, uint32_t maxValues);
 void splitAggregates(const ir::Module &module, ir::Function &function);
 void expandMemoryIntrinsics(ir::Function &function);
 
@@ -52,6 +52,6 @@ bool rotateLoops(ir::Function &function);
 void hoistInvariants(ir::Function &function);
 /// Whether only loops that vanish are unrolled.
 enum class Unrolling : uint8_t { Full, Partial };
-bool unrollLoops(ir::Function &function, Unrolling kind);
+bool unrollLoops(ir::Function &function, Unrolling kind, const GrowthLimits &limits);
 
 } // namespace lathe::opt

@@ -33,7 +33,7 @@ template <typename Pass> std::invoke_result_t<Pass> Pipeline::run(llvm::StringRe
 llvm::Error Pipeline::inlineCallees() {
   llvm::Error error = llvm::Error::success();
   const llvm::ErrorAsOutParameter unchecked(error);
-  run("inline", [&] { error = inlineCalls(module, definition); });
+  run("inline", [&] { error = inlineCalls(module, definition, context.limits.inlined); });
   return error;
 }
 
@@ -70,7 +70,8 @@ void Pipeline::finish() {
     tidyControlFlow();
     hoist();
     if (context.level > 1)
-      isStale |= run("unroll", [&] { return unrollLoops(function, Unrolling::Partial); });
+      isStale |=
+          run("unroll", [&] { return unrollLoops(function, Unrolling::Partial, context.limits); });
   }
   isStale |= narrow();
   isStale |= dropUndemanded();
@@ -172,7 +173,7 @@ void Pipeline::rotateAndTidy() {
 }
 
 bool Pipeline::unrollFully() {
-  return run("unroll", [&] { return unrollLoops(function, Unrolling::Full); });
+  return run("unroll", [&] { return unrollLoops(function, Unrolling::Full, context.limits); });
 }
 
 void Pipeline::hoist() {

@@ -22,7 +22,6 @@ constexpr uint64_t PartialBudget = 240;
 constexpr uint64_t FullBudget = 340;
 constexpr uint64_t LocalArrayBudget = 1000;
 constexpr uint64_t PrivateArrayBudget = 2700;
-constexpr uint64_t RequestedBudget = 16384;
 /// Instructions that cost nothing in the end still take time to copy.
 constexpr uint64_t CopiesPerCost = 8;
 constexpr uint64_t MaxPartialCopies = 32;
@@ -53,9 +52,10 @@ struct Plan {
 
 class Unroller {
 public:
-  explicit Unroller(Function &function)
-      : function(function), dominators(function), loops(function, dominators), builder(function),
-        cloner(function, function), repair(function), knowledge(function.valueCount()) {}
+  Unroller(Function &function, uint64_t requestedBudget)
+      : requestedBudget(requestedBudget), function(function), dominators(function),
+        loops(function, dominators), builder(function), cloner(function, function),
+        repair(function), knowledge(function.valueCount()) {}
 
   struct Outcome {
     bool changed = false;
@@ -190,12 +190,12 @@ private:
     if (!estimate.canCopy)
       return 0;
     if (asksForCount && (!plan.trips || hint < plan.trips->rounds))
-      return kind == Unrolling::Partial && fits(hint, estimate.cost, estimate, RequestedBudget)
+      return kind == Unrolling::Partial && fits(hint, estimate.cost, estimate, requestedBudget)
                  ? hint
                  : 0;
     const uint64_t rounds = plan.trips->rounds;
     if (rounds == 1 ||
-        fits(rounds, estimate.foldedCost, estimate, hint != 0 ? RequestedBudget : estimate.budget))
+        fits(rounds, estimate.foldedCost, estimate, hint != 0 ? requestedBudget : estimate.budget))
       return rounds;
     if (kind == Unrolling::Full || loops.blocks(plan.loop).size() > 1)
       return 0;
@@ -296,6 +296,7 @@ private:
     cloner.forgetCopies();
   }
 
+  uint64_t requestedBudget;
   Function &function;
   const analysis::DominatorTree dominators;
   const analysis::LoopForest loops;
@@ -308,10 +309,10 @@ private:
 
 } // namespace
 
-bool unrollLoops(Function &function, Unrolling kind) {
+bool unrollLoops(Function &function, Unrolling kind, const GrowthLimits &limits) {
   bool changed = false;
   for (unsigned sweep = 0; sweep < MaxSweeps && shapeLoops(function); ++sweep) {
-    const Unroller::Outcome outcome = Unroller(function).run(kind);
+    const Unroller::Outcome outcome = Unroller(function, limits.unrolled).run(kind);
     if (!outcome.changed)
       break;
     changed = true;

@@ -1,6 +1,7 @@
 // Runs a launch: work-groups one after another, and the waves of each by turns.
 #include "run/emulator.h"
 
+#include "run/deadline.h"
 #include "run/emulator/wave.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -33,20 +34,40 @@ void passBarrier(Group &group, std::vector<Wave> &waves) {
   }
 }
 
-llvm::Error takeTurn(Wave &wave, uint64_t &stepsLeft, uint64_t maxSteps) {
-  if (stepsLeft == 0)
-    return llvm::createStringError(
-        llvm::formatv("{0}: the group is still running after {1} instructions",
-                      wave.group.code.place(wave.programCounter), maxSteps)
-            .str());
-  uint64_t budget = std::min(stepsLeft, TimeSlice);
-  stepsLeft -= budget;
-  llvm::Error error = wave.run(budget);
-  stepsLeft += budget;
-  return error;
+/// What the waves of one group may still use up.
+struct Allowance {
+  uint64_t maxSteps;
+  Deadline deadline;
+  uint64_t steps = 0;
+  uint64_t nextLookAtClock = Deadline::Interval;
+};
+
+llvm::Error takeTurn(Wave &wave, Allowance &allowance) {
+  const auto stop = [&](const llvm::Twine &cause) {
+    return llvm::createStringError(wave.group.code.place(wave.programCounter) + ": " + cause);
+  };
+  const uint64_t end = allowance.steps + TimeSlice;
+  while (wave.state == Wave::State::Running && allowance.steps < end) {
+    if (allowance.steps == allowance.maxSteps)
+      return stop("the group is still running after " + llvm::Twine(allowance.maxSteps) +
+                  " instructions; if it does end, raise --max-steps");
+    if (allowance.steps == allowance.nextLookAtClock) {
+      if (allowance.deadline.hasPassed())
+        return stop(allowance.deadline.describe());
+      allowance.nextLookAtClock += Deadline::Interval;
+    }
+    const uint64_t pause = std::min({end, allowance.maxSteps, allowance.nextLookAtClock});
+    uint64_t budget = pause - allowance.steps;
+    if (llvm::Error error = wave.run(budget))
+      return error;
+    allowance.steps = pause - budget;
+    if (budget != 0)
+      break;
+  }
+  return llvm::Error::success();
 }
 
-llvm::Error runGroup(Group &group, uint64_t maxSteps, Statistics &statistics) {
+llvm::Error runGroup(Group &group, const Launch &launch, Statistics &statistics) {
   std::vector<Wave> waves;
   waves.reserve(group.waveCount);
   for (unsigned index = 0; index < group.waveCount; ++index)
@@ -58,11 +79,11 @@ llvm::Error runGroup(Group &group, uint64_t maxSteps, Statistics &statistics) {
     return llvm::any_of(waves, [&](const Wave &wave) { return wave.state == state; });
   };
 
-  uint64_t stepsLeft = maxSteps;
+  Allowance allowance{launch.maxSteps, Deadline(launch.maxSeconds)};
   while (anyIs(Wave::State::Running)) {
     for (Wave &wave : waves)
       if (wave.state == Wave::State::Running)
-        if (llvm::Error error = takeTurn(wave, stepsLeft, maxSteps))
+        if (llvm::Error error = takeTurn(wave, allowance))
           return llvm::createStringError(llvm::formatv("group {0},{1},{2}, wave {3}: {4}",
                                                        group.id[0], group.id[1], group.id[2],
                                                        wave.index, toString(std::move(error)))
@@ -102,7 +123,7 @@ llvm::Expected<Statistics> emulator::runGroups(const CodeObject &object,
                 Stores(waveCount),
                 graphics};
     fillWithGarbage(group.lds.data(), group.lds.size(), index << 32);
-    if (llvm::Error error = runGroup(group, launch.maxSteps, statistics))
+    if (llvm::Error error = runGroup(group, launch, statistics))
       return error;
   }
   code.addCounts(statistics);

@@ -94,7 +94,9 @@ KernelLayout layoutOf(const ir::Definition &kernel, uint32_t ldsBytes) {
 }
 
 llvm::Error runGroup(Device &device, uint32_t kernel, const Size3 &id) {
-  Group group{.id = id, .size = device.launch.sizeOfGroup(id)};
+  Group group{.id = id,
+              .size = device.launch.sizeOfGroup(id),
+              .deadline = Deadline(device.launch.maxSeconds)};
   group.lds.reset(0, device.dispatch.ldsBytes);
   const unsigned items = group.size[0] * group.size[1] * group.size[2];
   std::vector<Wave> waves;

@@ -38,6 +38,8 @@ struct Launch {
   uint64_t maxGroups = UINT64_MAX;
   /// Stop with an error when one work-group has run this many instructions.
   uint64_t maxSteps = 200'000'000;
+  /// The same for CPU time, unless it is 0.
+  unsigned maxSeconds = 0;
 
   Size3 groupCounts() const;
   /// How many work-groups run.

@@ -32,6 +32,9 @@ config.environment["PYTHONPATH"] = str(root / "python")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 if not Path("/dev/kfd").exists():
     config.available_features.add("no-gpu")
+# AddressSanitizer reserves more addresses than any cap on memory would allow.
+if "-fsanitize=" not in (build / "CMakeCache.txt").read_text():
+    config.available_features.add("no-sanitizer")
 config.substitutions += [
     ("%{python}", shlex.quote(sys.executable)),
     ("%{root}", shlex.quote(str(root))),

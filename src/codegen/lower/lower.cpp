@@ -8,9 +8,6 @@ using namespace ir;
 
 namespace {
 
-/// Lowering writes out each lane of a vector and each word of an integer.
-constexpr uint64_t MaxPieces = 1 << 20;
-
 /// About how many instructions `id` becomes, if it is larger than a GPU's own vectors.
 uint64_t piecesOf(const Function &function, ValueId id) {
   const Value &value = function[id];
@@ -34,16 +31,17 @@ std::vector<ValueId> instructionsInOrder(const Function &function) {
   return order;
 }
 
-llvm::Error refuseUnsupported(const Module &module, const Definition &kernel) {
+llvm::Error refuseUnsupported(const Module &module, const Definition &kernel, uint32_t maxPieces) {
   const Function &function = kernel.body;
   uint64_t pieces = 0;
   for (const ValueId id : instructionsInOrder(function)) {
     const Value &value = function[id];
     pieces += piecesOf(function, id);
-    if (pieces > MaxPieces)
+    if (pieces > maxPieces)
       return module.error(kernel, id,
                           "long vectors and wide integers would take more than " +
-                              llvm::Twine(MaxPieces) + " instructions");
+                              llvm::Twine(maxPieces) +
+                              " instructions; --max-pieces raises the limit");
     if (value.op == Op::Unsupported)
       return module.error(kernel, id, module.refusals[value.detail]);
     if (addressOperand(value.op) && value.access().ordering != Ordering::NotAtomic) {

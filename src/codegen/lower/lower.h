@@ -8,7 +8,8 @@
 namespace lathe::codegen {
 
 /// Fails on the first instruction that no later pass can compile.
-llvm::Error refuseUnsupported(const ir::Module &module, const ir::Definition &kernel);
+llvm::Error refuseUnsupported(const ir::Module &module, const ir::Definition &kernel,
+                              uint32_t maxPieces);
 
 /// Without a system in the triple, the launch's sizes come before the arguments.
 inline uint64_t firstArgumentOffset(const ir::Module &module) {

@@ -28,7 +28,7 @@ llvm::Expected<Frame> lower(const ir::Module &module, ir::Definition &kernel,
   const auto pass = [&](llvm::StringRef name, llvm::function_ref<void()> body) {
     context.run(name, kernel, body);
   };
-  if (llvm::Error error = refuseUnsupported(module, kernel))
+  if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
     return error;
   pass("lower-inputs", [&] {
     markInvariantLoads(kernel);

@@ -45,7 +45,10 @@ llvm::Error Wave::run() {
   for (unsigned count = 0; count < StepsInOneTurn && state == State::Running; ++count) {
     if (++group.steps > device.launch.maxSteps)
       return fault("the work-group has reached the limit of " +
-                   llvm::Twine(device.launch.maxSteps) + " steps");
+                   llvm::Twine(device.launch.maxSteps) +
+                   " steps; if it does end, raise --max-steps");
+    if (group.steps % Deadline::Interval == 0 && group.deadline.hasPassed())
+      return fault(group.deadline.describe());
     device.counts[static_cast<unsigned>(instruction().op)] += std::popcount(frame().active);
     if (llvm::Error error = step())
       return error;

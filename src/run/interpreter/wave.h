@@ -2,6 +2,7 @@
 // meet again at the first block that they share, so that wave operations see what a GPU sees.
 #pragma once
 
+#include "run/deadline.h"
 #include "run/interpreter/routine.h"
 #include "run/interpreter/spaces.h"
 
@@ -32,6 +33,7 @@ struct Group {
   Size3 size;
   Segment lds;
   uint64_t steps = 0;
+  Deadline deadline;
 };
 
 class Wave {

@@ -102,9 +102,10 @@ llvm::Expected<Statistics> runGroups(Device &device, const Launch &launch) {
     const Size3 id = launch.groupId(statistics.groups);
     const Size3 size = launch.sizeOfGroup(id);
     uint64_t stepsLeft = launch.maxSteps;
+    const Deadline deadline(launch.maxSeconds);
     for (unsigned item = 0; item < size[0] * size[1] * size[2]; item += WaveSize) {
       ++statistics.waves;
-      if (llvm::Error error = Wave(device, id, size, item).run(stepsLeft))
+      if (llvm::Error error = Wave(device, id, size, item).run(stepsLeft, deadline))
         return llvm::createStringError(
             llvm::formatv("kernel '{0}': group {1},{2},{3}, wave {4}: {5}", device.kernel.name,
                           id[0], id[1], id[2], item / WaveSize, toString(std::move(error)))

@@ -48,13 +48,16 @@ void Wave::fail(const llvm::Twine &cause) {
     fault = cause.str();
 }
 
-llvm::Error Wave::run(uint64_t &stepsLeft) {
+llvm::Error Wave::run(uint64_t &stepsLeft, const Deadline &deadline) {
   for (;;) {
     const uint32_t index = next++;
     const Control &control = device.program[index];
     const uint64_t steps = 1 + control.bundles.size() + control.fetches.size();
     if (steps > stepsLeft)
-      fail("the group is still running after its limit of instructions");
+      fail("the group is still running after its limit of instructions; if it does end, raise "
+           "--max-steps");
+    if (stepsLeft % Deadline::Interval < steps && deadline.hasPassed())
+      fail(deadline.describe());
     stepsLeft -= steps;
     ++device.runs[index];
     step(control);

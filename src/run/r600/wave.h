@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/r600/program.h"
+#include "run/deadline.h"
 #include "run/r600/emulator.h"
 
 namespace lathe::run::r600 {
@@ -28,7 +29,7 @@ public:
   Wave(Device &device, const Size3 &groupId, const Size3 &groupSize, unsigned firstItem);
 
   /// Runs to the end, or until `stepsLeft` is used up. An error names the instruction.
-  llvm::Error run(uint64_t &stepsLeft);
+  llvm::Error run(uint64_t &stepsLeft, const Deadline &deadline);
 
 private:
   using Mask = uint64_t;

@@ -1,0 +1,25 @@
+; Text as LLVM 14 writes it: typed pointers, its names for intrinsics, attributes and debug constants.
+; RUN: lathe run %s -mcpu=gfx1100 --grid 1 --group 1 --buffer u32=7,0 | FileCheck %s
+; CHECK: arg0: 7 7
+
+target triple = "amdgcn-amd-amdhsa"
+
+define amdgpu_kernel void @k(i8 addrspace(1)* nocapture %data) !dbg !3 {
+  call void @llvm.dbg.value(metadata i8 addrspace(1)* %data, metadata !5, metadata !DIExpression()), !dbg !6
+  %second = getelementptr inbounds i8, i8 addrspace(1)* %data, i64 4
+  call void @llvm.memcpy.p1i8.p1i8.i64(i8 addrspace(1)* %second, i8 addrspace(1)* %data, i64 4, i1 false)
+  ret void
+}
+
+declare void @llvm.memcpy.p1i8.p1i8.i64(i8 addrspace(1)*, i8 addrspace(1)*, i64, i1 immarg) argmemonly
+declare void @llvm.dbg.value(metadata, metadata, metadata) readnone
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "k.cl", directory: ".")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "k", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: !{null})
+!5 = !DILocalVariable(name: "data", arg: 1, scope: !3, file: !1)
+!6 = !DILocation(line: 1, scope: !3)
