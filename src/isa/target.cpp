@@ -26,7 +26,13 @@ constexpr uint64_t FromGfx10 = FromGfx9 | featureBits(Vop3Literal, WideSine);
 constexpr uint64_t FromGfx11 = FromGfx10 | featureBits(ScratchInstructions, PackedWorkItemIds);
 
 constexpr uint64_t Gfx8Features = FromGfx8 | featureBits(FlatForGlobal, LdsLimitInM0);
-constexpr uint64_t Rdna3Features = FromGfx11 | featureBits(TransUseHazard, MadIntraForwardingBug);
+constexpr uint64_t CdnaFeatures =
+    FromGfx9 | featureBits(Xnack, SramEcc, AlignedVectorTuples, PackedWorkItemIds);
+constexpr uint64_t Rdna3Features =
+    FromGfx11 | featureBits(HalfRegisters, TransUseHazard, MadIntraForwardingBug);
+constexpr uint64_t Rdna35Features = FromGfx11 | featureBits(HalfRegisters, ScalarFloats);
+// It has the half registers too, but llvm-mc takes their names only with an option.
+constexpr uint64_t Rdna4Features = FromGfx11 | featureBits(ScalarFloats, GroupIdsInTrapRegisters);
 
 constexpr Target gcn(StringRef name, Generation generation, unsigned elfMachine,
                      unsigned scalarRegisters, uint64_t features) {
@@ -42,7 +48,18 @@ constexpr Target gcn(StringRef name, Generation generation, unsigned elfMachine,
           .ldsBytes = generation == Generation::Gfx6 ? 32768U : 65536U,
           .constantBusLimit = 1,
           .features = features,
-          .xnack = (features & featureBits(Xnack)) != 0 ? XnackMode::Any : XnackMode::Unsupported};
+          .xnack = (features & featureBits(Xnack)) != 0 ? Setting::Any : Setting::Unsupported};
+}
+
+constexpr Target cdna(StringRef name, Generation generation, unsigned elfMachine,
+                      uint64_t features) {
+  Target target = gcn(name, generation, elfMachine, 102, features);
+  target.accumulatorRegisters = 256;
+  target.vectorRegisterFile = 512;
+  target.vectorRegisterGranule = 8;
+  target.maxWavesPerSimd = 8;
+  target.sramEcc = Setting::Any;
+  return target;
 }
 
 constexpr Target rdna(StringRef name, Generation generation, unsigned elfMachine,
@@ -68,6 +85,9 @@ constexpr Target Targets[] = {
     gcn("gfx802", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX802, 90, Gfx8Features | featureBits(SgprInitBug)),
     gcn("gfx803", Gfx8, EF_AMDGPU_MACH_AMDGCN_GFX803, 102, Gfx8Features),
     gcn("gfx900", Gfx9, EF_AMDGPU_MACH_AMDGCN_GFX900, 102, FromGfx9 | featureBits(Xnack)),
+    cdna("gfx90a", Gfx90a, EF_AMDGPU_MACH_AMDGCN_GFX90A, CdnaFeatures),
+    cdna("gfx942", Gfx942, EF_AMDGPU_MACH_AMDGCN_GFX942,
+         CdnaFeatures | featureBits(ScratchInstructions)),
     rdna("gfx1030", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1030, 1024, FromGfx10),
     rdna("gfx1031", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1031, 1024, FromGfx10),
     rdna("gfx1032", Gfx10, EF_AMDGPU_MACH_AMDGCN_GFX1032, 1024, FromGfx10),
@@ -81,8 +101,10 @@ constexpr Target Targets[] = {
     rdna("gfx1102", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1102, 1024,
          Rdna3Features | featureBits(UserSgprInitBug)),
     rdna("gfx1103", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1103, 1024, Rdna3Features),
-    rdna("gfx1150", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1150, 1024, FromGfx11),
-    rdna("gfx1151", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1151, 1536, FromGfx11),
+    rdna("gfx1150", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1150, 1024, Rdna35Features),
+    rdna("gfx1151", Gfx11, EF_AMDGPU_MACH_AMDGCN_GFX1151, 1536, Rdna35Features),
+    rdna("gfx1200", Gfx12, EF_AMDGPU_MACH_AMDGCN_GFX1200, 1536, Rdna4Features),
+    rdna("gfx1201", Gfx12, EF_AMDGPU_MACH_AMDGCN_GFX1201, 1536, Rdna4Features),
     // It has a back end of its own, in which a vector register has four words. Its own rules
     // make up for the instructions that the last four features stand for.
     {.name = "cypress",
@@ -137,12 +159,16 @@ llvm::Error applyAttribute(Target &target, const Target &row, StringRef name, bo
     setFeatures(target, featureBits(CuMode), enable);
   } else if (name == "xnack" && row.has(Xnack)) {
     setFeatures(target, featureBits(Xnack), enable);
-    target.xnack = enable ? XnackMode::On : XnackMode::Off;
+    target.xnack = enable ? Setting::On : Setting::Off;
+  } else if (name == "sramecc" && row.has(SramEcc)) {
+    setFeatures(target, featureBits(SramEcc), enable);
+    target.sramEcc = enable ? Setting::On : Setting::Off;
   } else {
     auto names = llvm::map_range(Switches, [](const Switch &each) { return each.name; });
     return llvm::createStringError(
         "unknown feature '" + llvm::Twine(enable ? '+' : '-') + name + "' for " + row.name +
-        " (known: cumode, wavefrontsize32, wavefrontsize64, " + (row.has(Xnack) ? "xnack, " : "") +
+        " (known: cumode, wavefrontsize32, wavefrontsize64, " +
+        (row.has(SramEcc) ? "sramecc, " : "") + (row.has(Xnack) ? "xnack, " : "") +
         llvm::join(names, ", ") + ")");
   }
   return llvm::Error::success();
@@ -163,8 +189,11 @@ llvm::Expected<const Target &> findRow(StringRef cpu) {
 } // namespace
 
 std::string Target::id() const {
-  constexpr StringRef Suffixes[] = {"", "", ":xnack-", ":xnack+"};
-  return (name + Suffixes[static_cast<unsigned>(xnack)]).str();
+  std::string id = name.str();
+  for (const auto &[part, setting] : {std::pair(":sramecc", sramEcc), std::pair(":xnack", xnack)})
+    if (setting >= Setting::Off)
+      id += part + std::string(setting == Setting::On ? "+" : "-");
+  return id;
 }
 
 llvm::Expected<Target> findTarget(StringRef cpu, StringRef attributes) {
@@ -183,10 +212,16 @@ llvm::Expected<Target> findTarget(StringRef cpu, StringRef attributes) {
   }
   if (settings.empty())
     return target;
-  if (settings != "xnack+" && settings != "xnack-")
-    return llvm::createStringError("unknown setting '" + settings + "' (known: xnack+, xnack-)");
-  if (llvm::Error error = applyAttribute(target, *row, "xnack", settings.back() == '+'))
-    return error;
+  constexpr StringRef Known[] = {"sramecc+", "sramecc-", "xnack+", "xnack-"};
+  for (const StringRef setting : llvm::split(settings, ':')) {
+    if (!llvm::is_contained(Known, setting))
+      return llvm::createStringError(
+          "unknown setting '" + setting + "' (known: " +
+          llvm::join(llvm::ArrayRef(Known).drop_front(row->has(SramEcc) ? 0 : 2), ", ") + ")");
+    if (llvm::Error error =
+            applyAttribute(target, *row, setting.drop_back(), setting.back() == '+'))
+      return error;
+  }
   return target;
 }
 
@@ -196,6 +231,29 @@ llvm::Expected<Target> findTargetByElfMachine(unsigned machine) {
       return target;
   return llvm::createStringError("unknown GPU 0x" + llvm::utohexstr(machine, true) +
                                  " in the ELF header");
+}
+
+llvm::Expected<Target> findTargetByElfFlags(unsigned flags) {
+  llvm::Expected<Target> row = findTargetByElfMachine(flags & EF_AMDGPU_MACH);
+  if (!row)
+    return row;
+  std::string attributes;
+  for (const auto &[name, shift] : {std::pair("xnack,", 8), std::pair("sramecc,", 10)})
+    if (const auto setting = static_cast<Setting>(flags >> shift & 3); setting >= Setting::Off)
+      attributes += (setting == Setting::On ? "+" : "-") + std::string(name);
+  return findTarget(row->name, attributes);
+}
+
+llvm::ArrayRef<Target> allTargets() {
+  return Targets;
+}
+
+llvm::SmallVector<StringRef> aliasesOf(const Target &target) {
+  llvm::SmallVector<StringRef> names;
+  for (const auto &[alias, name] : Aliases)
+    if (name == target.name)
+      names.push_back(alias);
+  return names;
 }
 
 } // namespace lathe::isa

@@ -1,6 +1,8 @@
 // A GPU is a row of features. Passes ask for a feature, never for a GPU by name.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
@@ -8,9 +10,18 @@
 
 namespace lathe::isa {
 
-/// Selects the column of opcodes and the layout of the encodings.
-enum class Generation : uint8_t { Gfx6, Gfx8, Gfx9, Gfx10, Gfx11 };
-constexpr unsigned GenerationCount = 5;
+/// Selects the column of opcodes and the layout of the encodings. CDNA 2 and 3 grew from gfx9, and
+/// have nothing of gfx10.
+enum class Generation : uint8_t { Gfx6, Gfx8, Gfx9, Gfx90a, Gfx942, Gfx10, Gfx11, Gfx12 };
+constexpr unsigned GenerationCount = 8;
+
+constexpr bool isCdna(Generation generation) {
+  return generation == Generation::Gfx90a || generation == Generation::Gfx942;
+}
+
+constexpr bool isGfx9OrCdna(Generation generation) {
+  return generation == Generation::Gfx9 || isCdna(generation);
+}
 
 // FEATURE(enumerator, name in rules)
 #define LATHE_FEATURES(FEATURE)                                                                    \
@@ -21,6 +32,11 @@ constexpr unsigned GenerationCount = 5;
   FEATURE(ApertureRegisters, "aperture-registers")                                                 \
   FEATURE(LdsLimitInM0, "lds-limit-in-m0")                                                         \
   FEATURE(Xnack, "xnack")                                                                          \
+  FEATURE(SramEcc, "sramecc")                                                                      \
+  FEATURE(AlignedVectorTuples, "aligned-vector-tuples")                                            \
+  FEATURE(HalfRegisters, "half-registers")                                                         \
+  FEATURE(ScalarFloats, "scalar-floats")                                                           \
+  FEATURE(GroupIdsInTrapRegisters, "group-ids-in-trap-registers")                                  \
   FEATURE(SixteenBit, "sixteen-bit")                                                               \
   FEATURE(DoubleRounding, "double-rounding")                                                       \
   FEATURE(SignedSaturation, "signed-saturation")                                                   \
@@ -45,9 +61,8 @@ enum class Feature : uint8_t {
 #undef LATHE_FEATURE
 };
 
-/// Whether the code may have to replay accesses after a page fault. The numbers are the ELF
-/// header's.
-enum class XnackMode : uint8_t { Unsupported, Any, Off, On };
+/// A part of a target id. The numbers are the ELF header's.
+enum class Setting : uint8_t { Unsupported, Any, Off, On };
 
 struct Target {
   llvm::StringRef name;
@@ -58,6 +73,8 @@ struct Target {
   /// How many registers a wave can name, apart from VCC and the other special ones.
   unsigned scalarRegisters;
   unsigned vectorRegisters;
+  /// CDNA's a0 to a255. They come out of the same file, after the wave's vector registers.
+  unsigned accumulatorRegisters = 0;
   /// Vector registers that one SIMD has for all its waves, and their allocation step.
   unsigned vectorRegisterFile;
   unsigned vectorRegisterGranule;
@@ -66,7 +83,10 @@ struct Target {
   /// How many scalar registers and literals one vector instruction may read.
   unsigned constantBusLimit;
   uint64_t features;
-  XnackMode xnack = XnackMode::Unsupported;
+  /// Whether the code may have to replay accesses after a page fault.
+  Setting xnack = Setting::Unsupported;
+  /// With error correction, a 16-bit load clears the other half of its register.
+  Setting sramEcc = Setting::Unsupported;
 
   bool has(Feature feature) const { return (features >> static_cast<unsigned>(feature) & 1) != 0; }
   /// Scalar registers in a lane mask.
@@ -78,9 +98,11 @@ struct Target {
   unsigned simdsForGroup() const {
     return generation >= Generation::Gfx10 && has(Feature::CuMode) ? 2 : 4;
   }
-  /// The name with any settings, such as "gfx900:xnack-".
+  /// The name with any settings, such as "gfx942:sramecc+:xnack-".
   std::string id() const;
-  unsigned elfFlags() const { return elfMachine | static_cast<unsigned>(xnack) << 8; }
+  unsigned elfFlags() const {
+    return elfMachine | static_cast<unsigned>(xnack) << 8 | static_cast<unsigned>(sramEcc) << 10;
+  }
 };
 
 /// The GPU called `cpu`, as in "tonga" or "gfx900:xnack-", changed by an `-mattr` list such as
@@ -89,5 +111,13 @@ llvm::Expected<Target> findTarget(llvm::StringRef cpu, llvm::StringRef attribute
 
 /// The GPU with this EF_AMDGPU_MACH value.
 llvm::Expected<Target> findTargetByElfMachine(unsigned machine);
+
+/// The same with the settings in the e_flags of a code object of version 4 or later.
+llvm::Expected<Target> findTargetByElfFlags(unsigned flags);
+
+llvm::ArrayRef<Target> allTargets();
+
+/// Its other names, such as "tonga".
+llvm::SmallVector<llvm::StringRef> aliasesOf(const Target &target);
 
 } // namespace lathe::isa

@@ -137,7 +137,8 @@ private:
       out << '\t';
       const isa::gcn::Instruction &instruction = kernel.instructions[index];
       if (llvm::binary_search(kernel.pairs, index))
-        isa::gcn::printPair(out, instruction, kernel.instructions[++index]);
+        isa::gcn::printPair(out, instruction, kernel.instructions[++index],
+                            program.target.generation);
       else
         isa::gcn::print(out, instruction, program.target, expressions.lookup(index));
       out << '\n';

@@ -93,7 +93,8 @@ private:
 
     segments = table<Elf64_Phdr>(header.e_phoff, header.e_phnum);
     sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum);
-    return isa::findTargetByElfMachine(header.e_flags & EF_AMDGPU_MACH).moveInto(object.target);
+    return isa::findTargetByElfFlags(isForHsa ? header.e_flags : header.e_flags & EF_AMDGPU_MACH)
+        .moveInto(object.target);
   }
 
   /// The settings are the one section with contents that is not loaded.

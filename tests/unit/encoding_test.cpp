@@ -3,6 +3,8 @@
 #include "isa/gcn/decode.h"
 #include "isa/gcn/dual.h"
 #include "isa/gcn/encode.h"
+#include "isa/gcn/legality.h"
+#include "isa/gcn/matrix.h"
 #include "isa/gcn/print.h"
 
 #include <gtest/gtest.h>
@@ -44,6 +46,10 @@ public:
       fillBuffer();
     else if (row->accessesMemory() || row->format == Format::Ds)
       fillMemory();
+    else if (row->controlsCache() && (generation == Generation::Gfx942 || from(Generation::Gfx12)))
+      addCachePolicy();
+    if (isCdna(generation))
+      addAccumulators();
     return instruction;
   }
 
@@ -59,7 +65,7 @@ private:
       return {};
     if (type == OperandType::Mask && !oneIn(3))
       return vcc();
-    return Operand::registers(below(88) & -std::min(words, 4U), words);
+    return Operand::registers(below(88) & -std::min(llvm::bit_ceil(words), 4U), words);
   }
 
   Operand vectors(OperandType type) {
@@ -67,9 +73,51 @@ private:
       return {};
     const bool reachesAll = !isHalfRegister(type) || (!row->has(flag::ShortOnly) && oneIn(4));
     Operand operand =
-        Operand::registers(reg::FirstVector + below(reachesAll ? 248 : 128), wordsOf(type, 1));
-    operand.highHalf = from(Generation::Gfx11) && isHalfRegister(type) && oneIn(2);
+        Operand::registers(reg::FirstVector + below(reachesAll ? 224 : 128), wordsOf(type, 1));
+    if (target.has(Feature::AlignedVectorTuples) && operand.words != 1)
+      operand.reg &= ~1;
+    operand.highHalf = target.has(Feature::HalfRegisters) && isHalfRegister(type) && oneIn(2);
     return operand;
+  }
+
+  void addAccumulators() {
+    const auto move = [](Operand &operand) {
+      if (operand.isVector())
+        operand.reg += reg::FirstAccumulator - reg::FirstVector;
+    };
+    auto &[first, second, third, fourth] = instruction.sources;
+    const bool isMfma = row->has(flag::MatrixCore);
+    // llvm-mc lacks this form of some atomics on floats, and drops sc1 from others.
+    const bool returns = row->has(flag::Atomic) && instruction.results[0].isRegister();
+    const bool movesData =
+        (isMfma || row->format >= Format::Ds) &&
+        !(returns && (row->format == Format::Global || row->format == Format::Flat)) && oneIn(2);
+    if (movesData || row->has(flag::ToAccumulator))
+      move(instruction.results[0]);
+    if (row->has(flag::FromAccumulator) || (isMfma && oneIn(2)))
+      move(first);
+    if (isMfma ? oneIn(2) : movesData)
+      move(second);
+    if (movesData)
+      move(third);
+  }
+
+  void addCachePolicy() {
+    Modifiers &modifiers = instruction.modifiers;
+    const bool isScalar = row->format == Format::Smem;
+    if (from(Generation::Gfx12)) {
+      modifiers.scope = static_cast<CacheScope>(below(4));
+      if (row->has(flag::Load | flag::Store))
+        modifiers.temporalHint = below(isScalar ? 3 : 7);
+      // llvm-mc takes the bits of a system atomic that returns for those of a bypass.
+      else if (row->has(flag::Atomic) && modifiers.scope != CacheScope::System && oneIn(2))
+        modifiers.temporalHint = hint::NonTemporalAtomic;
+      return;
+    }
+    const bool hasThirdBit = isScalar ? from(Generation::Gfx10) : from(Generation::Gfx942);
+    modifiers.glc = (from(Generation::Gfx8) || !isScalar) && oneIn(2);
+    modifiers.slc = !isScalar && row->accessesMemory() && oneIn(2);
+    modifiers.dlc = hasThirdBit && !(row->isBufferAccess() && row->has(flag::Atomic)) && oneIn(2);
   }
 
   Operand inlineConstant(OperandType type) {
@@ -95,8 +143,9 @@ private:
 
   void fillScalar() {
     instruction.results[0] = scalars(row->results[0]);
-    const bool needsRegisters =
-        row->format == Format::Sopk || row->has(flag::Jumps | flag::ReadsM0);
+    const bool needsRegisters = row->format == Format::Sopk ||
+                                row->has(flag::Jumps | flag::ReadsM0) ||
+                                fixedLiteralSource(instruction.opcode);
     const unsigned mayBeLiteral = below(2);
     for (unsigned index = 0; index < row->sourceCount(); ++index)
       instruction.sources[index] = needsRegisters
@@ -108,8 +157,14 @@ private:
       instruction.sources[0] = instruction.results[0];
     if (instruction.opcode == Opcode::s_waitcnt_vscnt)
       instruction.sources[0] = {};
-    if (fixedLiteralSource(instruction.opcode))
-      instruction.sources[0] = literal(OperandType::I32);
+    if (instruction.opcode == Opcode::s_set_gpr_idx_on)
+      instruction.modifiers.immediate = static_cast<int>(below(16));
+    if (instruction.opcode == Opcode::s_barrier_signal)
+      instruction.sources[0] = Operand::constant(UINT32_MAX);
+    if (row->has(flag::TiedToSource2))
+      instruction.sources[2] = instruction.results[0];
+    if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
+      instruction.sources[*fixed] = literal(row->sources[*fixed]);
   }
 
   Operand vectorSource(unsigned index, bool mayBeScalar) {
@@ -122,20 +177,27 @@ private:
       const bool isVector = index == 0 && instruction.opcode != Opcode::v_writelane_b32;
       return isVector ? vectors(type) : index == 0 ? scalars(type) : Operand::constant(below(32));
     }
-    if (!mayBeScalar || row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0))
+    if (row->isPseudoScalar())
+      return scalarSource(type, true);
+    if (!mayBeScalar ||
+        row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0 | flag::FromAccumulator))
       return vectors(row->sources[index]);
     return scalarSource(type, from(Generation::Gfx10) && !row->has(flag::MixedPrecision) &&
                                   !fixedLiteralSource(instruction.opcode));
+  }
+
+  bool selectsHalves() const {
+    return generation != Generation::Gfx942 || instruction.opcode != Opcode::v_dot2_f32_f16;
   }
 
   void fillVector() {
     const bool isScalarResult = row->format == Format::Vopc || row->has(flag::ScalarResult);
     instruction.results[0] = isScalarResult ? scalars(row->results[0]) : vectors(row->results[0]);
     if (row->has(flag::WritesExec))
-      instruction.results[0] = Operand::registers(reg::Exec);
+      instruction.results[0] = Operand::registers(reg::Exec, target.maskWords());
     instruction.results[1] = scalars(row->results[1]);
     if (row->format == Format::Vop3p)
-      instruction.modifiers.opSelHigh = below(8);
+      instruction.modifiers.opSelHigh = selectsHalves() ? below(8) : 7;
 
     unsigned scalar = row->has(flag::ShortOnly) ? 3 * below(2) : below(4);
     const bool fillsBus = llvm::is_contained(row->sources, OperandType::Mask) ||
@@ -144,18 +206,28 @@ private:
       scalar = 3;
     for (unsigned index = 0; index < row->sourceCount(); ++index)
       instruction.sources[index] = vectorSource(index, index == scalar);
-    if (!row->has(flag::ShortOnly) && oneIn(2))
+    if (!row->has(flag::ShortOnly | flag::Matrix) && oneIn(2))
       addModifiers();
     if (scalar == 3 && canUseDpp() && oneIn(2))
       addDpp();
-    else if (scalar == 3 && canUseSdwa() && oneIn(2))
+    else if (fitsSdwa(instruction, generation) && oneIn(2))
       addSdwa();
     if (row->has(flag::TiedToSource2))
       instruction.sources[2] = instruction.results[0];
     if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
       instruction.sources[*fixed] = literal(row->sources[*fixed]);
     if (row->has(flag::Matrix))
-      instruction.sources[2] = instruction.results[0];
+      shapeMatrices();
+  }
+
+  void shapeMatrices() {
+    const MatrixShape &shape = *findMatrixShape(instruction.opcode);
+    const MatrixLayout layout(shape, generation, target.waveSize);
+    instruction.results[0].words = layout.sumWords();
+    instruction.sources[0].words = instruction.sources[1].words = layout.factorWords();
+    instruction.sources[2] = instruction.results[0];
+    if (shape.isMfma())
+      instruction.modifiers = {.immediate = Broadcast{below(8), below(16), below(8)}.pack()};
   }
 
   void addModifiers() {
@@ -163,7 +235,7 @@ private:
     const bool isPackedFormat = row->format == Format::Vop3p && !row->has(flag::MixedPrecision);
     for (unsigned index = 0; index < 3; ++index) {
       Operand &source = instruction.sources[index];
-      if (isPacked(row->sources[index]) || row->has(flag::MixedPrecision))
+      if ((isPacked(row->sources[index]) && selectsHalves()) || row->has(flag::MixedPrecision))
         source.highHalf = oneIn(2);
       // Only a relocation needs the kind Literal, and that has no modifier.
       if (!row->takesSignModifiers(index) || source.kind == Operand::Kind::Literal)
@@ -186,22 +258,20 @@ private:
 
   bool canUseDpp() const {
     return from(Generation::Gfx8) && row->format == Format::Vop2 &&
-           row->hasTwoEncodings(generation) &&
+           row->hasTwoEncodings(generation) && bitsOf(row->results[0]) <= 32 &&
            (from(Generation::Gfx11) || encodingOf(instruction, generation) == Format::Vop2);
-  }
-
-  bool canUseSdwa() const {
-    return canUseDpp() && !from(Generation::Gfx11) && !row->has(flag::TiedToSource2) &&
-           instruction.opcode != Opcode::v_cndmask_b32;
   }
 
   void addSdwa() {
     instruction.modifiers.sdwa = true;
-    instruction.modifiers.fill = static_cast<Fill>(below(3));
-    instruction.results[0].part = static_cast<Part>(below(7));
-    for (unsigned index = 0; index < 2; ++index) {
+    if (row->format != Format::Vopc) {
+      instruction.modifiers.fill = static_cast<Fill>(below(3));
+      instruction.results[0].part = static_cast<Part>(below(7));
+    }
+    for (unsigned index = 0; index < std::min(row->sourceCount(), 2U); ++index) {
       instruction.sources[index].part = static_cast<Part>(below(7));
-      instruction.sources[index].signExtends = !isFloat(row->sources[index]) && oneIn(2);
+      instruction.sources[index].signExtends =
+          !row->takesSignModifiers(index) && instruction.sources[index].isRegister() && oneIn(2);
     }
   }
 
@@ -230,9 +300,7 @@ private:
       modifiers.immediate = below(65536);
       return;
     }
-    modifiers.glc = (from(Generation::Gfx8) || !isScalar) && oneIn(2);
-    modifiers.dlc = from(Generation::Gfx10) && oneIn(2);
-    modifiers.slc = !isScalar && oneIn(2);
+    addCachePolicy();
     if (row->format == Format::Image)
       fillImage();
     else if (isScalar)
@@ -256,10 +324,8 @@ private:
   void fillBuffer() {
     Modifiers &modifiers = instruction.modifiers;
     auto &[address, data, resource, scalarOffset] = instruction.sources;
-    modifiers = {.immediate = static_cast<int>(below(4096)),
-                 .glc = oneIn(2),
-                 .slc = oneIn(2),
-                 .dlc = from(Generation::Gfx10) && !row->has(flag::Atomic) && oneIn(2)};
+    modifiers.immediate = static_cast<int>(below(from(Generation::Gfx12) ? 1 << 23 : 4096));
+    addCachePolicy();
     modifiers.format = row->format == Format::Mtbuf ? below(128) : 0;
     modifiers.addr64 = !from(Generation::Gfx8) && oneIn(2);
     modifiers.offen = !modifiers.addr64 && oneIn(2);
@@ -268,7 +334,8 @@ private:
       address = vectors(words == 1 ? OperandType::I32 : OperandType::I64);
     data = vectors(row->sources[1]);
     resource = scalars(OperandType::B128);
-    scalarOffset = oneIn(2) ? scalars(OperandType::I32) : Operand::constant(below(65));
+    scalarOffset = oneIn(2) ? scalars(OperandType::I32)
+                            : Operand::constant(from(Generation::Gfx12) ? 0 : below(65));
     if (!row->has(flag::Atomic))
       instruction.results[0] = vectors(row->results[0]);
     else if (oneIn(2))
@@ -297,7 +364,7 @@ private:
   }
 
   void fillFlatAddress() {
-    const unsigned bits = generation == Generation::Gfx10 ? 12 : 13;
+    const unsigned bits = generation == Generation::Gfx10 ? 12 : from(Generation::Gfx12) ? 24 : 13;
     if (from(Generation::Gfx9))
       instruction.modifiers.immediate = row->format == Format::Flat
                                             ? static_cast<int>(below(1 << (bits - 1)))
@@ -317,7 +384,7 @@ private:
     Modifiers &modifiers = instruction.modifiers;
     modifiers.dmask = 1 + below(15);
     modifiers.dimension = below(3);
-    modifiers.unorm = oneIn(2);
+    modifiers.unorm = (!from(Generation::Gfx12) || row->sourceCount() == 4) && oneIn(2);
     modifiers.d16 = from(Generation::Gfx9) && instruction.opcode != image_get_resinfo && oneIn(2);
     const unsigned components = llvm::popcount(modifiers.dmask);
     Operand &data = row->has(flag::Store) ? instruction.sources[1] : instruction.results[0];
@@ -329,7 +396,7 @@ private:
     instruction.sources[0].words = instruction.opcode == image_get_resinfo ? 1
                                    : instruction.opcode == image_sample_d  ? 3 * coordinates
                                                                            : coordinates + hasLevel;
-    instruction.sources[0].reg = reg::FirstVector + below(200);
+    instruction.sources[0].reg = reg::FirstVector + 2 * below(100);
   }
 
   const Target &target;
@@ -370,10 +437,10 @@ std::vector<uint8_t> bytesOf(const Instruction &instruction, const Target &targe
   return bytesOf(words);
 }
 
-std::string textOf(const Instruction &x, const Instruction &y) {
+std::string textOf(const Instruction &x, const Instruction &y, const Target &target) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  printPair(out, x, y);
+  printPair(out, x, y, target.generation);
   return text;
 }
 
@@ -390,10 +457,11 @@ std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines
     out << llvm::join(lines, "\n") << '\n';
   }
   const llvm::StringRef program = LATHE_LLVM_TOOLS "/llvm-mc";
-  EXPECT_EQ(
-      llvm::sys::ExecuteAndWait(program, {program, "-triple=amdgcn-amd-amdhsa", "-mcpu",
-                                          target.name, "-show-encoding", input, "-o", output}),
-      0);
+  EXPECT_EQ(llvm::sys::ExecuteAndWait(program,
+                                      {program, "-triple=amdgcn-amd-amdhsa", "-mcpu", target.name,
+                                       "-mattr", target.waveSize == 64 ? "+wavefrontsize64" : "",
+                                       "-show-encoding", input, "-o", output}),
+            0);
 
   std::vector<std::vector<uint8_t>> encodings;
   const auto listing = llvm::MemoryBuffer::getFile(output);
@@ -410,11 +478,18 @@ std::vector<std::vector<uint8_t>> assemble(const std::vector<std::string> &lines
 
 class EachGeneration : public testing::TestWithParam<const char *> {
 protected:
-  const Target target = llvm::cantFail(findTarget(GetParam()));
+  static Target targetFor(llvm::StringRef name) {
+    const bool isWave64 = name.consume_back("_wave64");
+    return llvm::cantFail(findTarget(name, isWave64 ? "+wavefrontsize64" : ""));
+  }
+
+  const Target target = targetFor(GetParam());
 };
 
 INSTANTIATE_TEST_SUITE_P(Encoding, EachGeneration,
-                         testing::Values("gfx600", "gfx803", "gfx900", "gfx1030", "gfx1100"),
+                         testing::Values("gfx600", "gfx803", "gfx900", "gfx90a", "gfx942",
+                                         "gfx1030", "gfx1100", "gfx1150_wave64", "gfx1201",
+                                         "gfx1201_wave64"),
                          [](const auto &each) { return each.param; });
 
 TEST_P(EachGeneration, AgreesWithLlvmMcOnEveryRow) {
@@ -432,26 +507,28 @@ TEST_P(EachGeneration, AgreesWithLlvmMcOnEveryRow) {
   }
 }
 
-TEST(Encoding, AgreesWithLlvmMcOnPairs) {
-  std::vector<Instruction> halves = samples(gfx1100());
+TEST_P(EachGeneration, AgreesWithLlvmMcOnPairs) {
+  if (target.generation < Generation::Gfx11 || target.waveSize == 64)
+    return;
+  std::vector<Instruction> halves = samples(target);
   llvm::erase_if(halves, std::not_fn(canBeHalfOfPair));
   std::vector<std::string> lines;
   std::vector<std::vector<uint8_t>> encodings;
   for (const Instruction &x : halves) {
     for (const Instruction &y : halves) {
-      if (!isLegalPair(x, y))
+      if (!isLegalPair(x, y, target.generation))
         continue;
       llvm::SmallVector<uint32_t> words;
       encodePair(x, y, words);
-      lines.push_back(textOf(x, y));
+      lines.push_back(textOf(x, y, target));
       encodings.push_back(bytesOf(words));
-      const Decoded decoded = llvm::cantFail(decode(encodings.back(), gfx1100()));
-      EXPECT_EQ(textOf(decoded.instruction, *decoded.second), lines.back());
+      const Decoded decoded = llvm::cantFail(decode(encodings.back(), target));
+      EXPECT_EQ(textOf(decoded.instruction, *decoded.second, target), lines.back());
       EXPECT_EQ(encodedPairSize(x, y), decoded.bytes);
     }
   }
   EXPECT_GT(lines.size(), 1000U);
-  const std::vector<std::vector<uint8_t>> expected = assemble(lines);
+  const std::vector<std::vector<uint8_t>> expected = assemble(lines, target);
   ASSERT_EQ(expected.size(), lines.size());
   for (auto [line, ours, theirs] : llvm::zip(lines, encodings, expected))
     EXPECT_EQ(llvm::toHex(ours), llvm::toHex(theirs)) << line;

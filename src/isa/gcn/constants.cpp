@@ -22,14 +22,14 @@ constexpr Floats Doubles = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff0000000
 /// Constants for a Mask are 0 and -1, and each register of a matrix reads the same 32 bits.
 unsigned constantWidth(OperandType type) {
   const unsigned bits = bitsOf(type);
-  return bits == 16 || bits == 64 ? bits : 32;
+  return (bits == 16 || bits == 64) && !isPacked(type) ? bits : 32;
 }
 
 /// A 16-bit integer reads the low half of the single-precision value.
 const Floats &floatsFor(OperandType type) {
   if (type == OperandType::F16 || type == OperandType::PackedF16)
     return Halves;
-  return bitsOf(type) == 64 ? Doubles : Singles;
+  return constantWidth(type) == 64 ? Doubles : Singles;
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 #include "isa/gcn/constants.h"
 #include "isa/gcn/dual.h"
 #include "isa/gcn/fields.h"
+#include "isa/gcn/long_access.h"
+#include "isa/gcn/matrix.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>
@@ -59,6 +61,8 @@ public:
       decodeScalarMemory();
     else if (format == Format::Vop3)
       decodeLongVector();
+    else if (row.has(flag::MatrixCore))
+      decodeMatrixCore();
     else if (format == Format::Vop3p)
       decodePacked();
     else if (row.isVectorAlu())
@@ -73,8 +77,11 @@ public:
       decodeExport();
     else if (row.isBufferAccess())
       decodeBuffer();
-    else if (format != Format::Mubuf)
+    else if (row.controlsCache())
+      decodeCacheControl();
+    else
       decodeFlat();
+    findAccumulators();
   }
 
   /// Also one half of a VOPD pair, whose sources are in the same places.
@@ -91,7 +98,7 @@ public:
       decodeSource(0, vop::Source0.in(bits));
     instruction.sources[0] = withHalfBit(instruction.sources[0], row.sources[0]);
     const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode);
-    const unsigned second = fixed == 1U ? 2 : 1;
+    const unsigned second = secondEncodedSource(instruction.opcode);
     instruction.sources[second] =
         withHalfBit(vectors(vop::Source1.in(bits), row.sources[second]), row.sources[second]);
     if (fixed)
@@ -141,6 +148,22 @@ private:
       operand.reg &= ~HighHalfBit;
     }
     return operand;
+  }
+
+  static void makeAccumulator(Operand &operand) {
+    if (operand.isVector())
+      operand.reg += reg::FirstAccumulator - reg::FirstVector;
+  }
+
+  void findAccumulators() {
+    const bool movesData =
+        row.format >= Format::Ds && encoding.accumulators.in(row.format).in(bits) != 0;
+    if (movesData || row.has(flag::ToAccumulator))
+      makeAccumulator(instruction.results[0]);
+    if (row.has(flag::FromAccumulator))
+      makeAccumulator(instruction.sources[0]);
+    for (unsigned index = 1; movesData && index < 3; ++index)
+      makeAccumulator(instruction.sources[index]);
   }
 
   Operand decodeDpp() {
@@ -207,7 +230,13 @@ private:
   void decodeScalar() {
     instruction.results[0] = registers(sop::Destination.in(bits), row.results[0]);
     decodeSource(0, sop::Source0.in(bits));
-    decodeSource(1, sop::Source1.in(bits));
+    decodeSource(secondEncodedSource(instruction.opcode), sop::Source1.in(bits));
+    if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
+      decodeSource(*fixed, LiteralField);
+    if (row.has(flag::TiedToSource2))
+      instruction.sources[2] = instruction.results[0];
+    if (instruction.opcode == Opcode::s_set_gpr_idx_on)
+      instruction.modifiers.immediate = sop::Source1.in(bits) % 16;
   }
 
   void decodeScalarWithImmediate() {
@@ -224,6 +253,8 @@ private:
     instruction.sources[0] = registers(2 * smem.basePair.in(bits), row.sources[0]);
     modifiers.glc = smem.glc.in(bits);
     modifiers.dlc = smem.dlc.in(bits);
+    modifiers.scope = static_cast<CacheScope>(smem.scope.in(bits));
+    modifiers.temporalHint = smem.temporalHint.in(bits);
     const unsigned offset = smem.offset.in(bits);
     const bool hasBoth =
         target.generation >= Generation::Gfx10 || smem.hasScalarOffset.in(bits) != 0;
@@ -286,6 +317,36 @@ private:
     instruction.modifiers.negateHigh = isMixed ? 0 : negateHigh;
     instruction.results[0] = vectors(vop3::Destination.in(bits), row.results[0]);
     decodeLongSources(isMixed ? negateHigh : 0, vop3p::OpSel.in(bits));
+    if (!row.has(flag::Matrix))
+      return;
+    const MatrixLayout layout(*findMatrixShape(instruction.opcode), target.generation,
+                              target.waveSize);
+    instruction.results[0].words = layout.sumWords();
+    for (unsigned index = 0; index < 3; ++index)
+      if (Operand &source = instruction.sources[index]; source.isRegister())
+        source.words = index < 2 ? layout.factorWords() : layout.sumWords();
+  }
+
+  void decodeMatrixCore() {
+    instruction.results[0] = vectors(vop3::Destination.in(bits), row.results[0]);
+    for (unsigned index = 0; index < 3; ++index)
+      decodeSource(index, vop3::Sources[index].in(bits));
+    for (unsigned index = 0; index < 2; ++index)
+      if (mfma::FactorIsAccumulator[index].in(bits) != 0)
+        makeAccumulator(instruction.sources[index]);
+    if (mfma::SumIsAccumulator.in(bits) != 0) {
+      makeAccumulator(instruction.results[0]);
+      makeAccumulator(instruction.sources[2]);
+    }
+    instruction.modifiers.immediate =
+        Broadcast{mfma::Groups.in(bits), mfma::Group.in(bits), mfma::LanePattern.in(bits)}.pack();
+  }
+
+  void decodeCacheControl() {
+    if (target.generation != Generation::Gfx942)
+      return;
+    instruction.modifiers.glc = encoding.buffer.glc.in(bits);
+    instruction.modifiers.dlc = encoding.buffer.dlc.in(bits);
   }
 
   void decodeLds() {
@@ -313,7 +374,7 @@ private:
     data = vectors(flat::Data.in(bits), row.sources[1]);
     if (fields.scalarAddress.in(bits) != fields.off)
       scalarAddress = registers(fields.scalarAddress.in(bits), row.sources[2]);
-    if (row.format != Format::Scratch || flat::ScratchHasAddress.in(bits) != 0)
+    if (row.format != Format::Scratch || fields.scratchHasAddress.in(bits) != 0)
       address = vectors(flat::Address.in(bits),
                         scalarAddress.isRegister() ? OperandType::I32 : row.sources[0]);
   }
@@ -328,7 +389,7 @@ private:
     modifiers.addr64 = fields.addr64.in(bits);
     modifiers.glc = fields.glc.in(bits);
     modifiers.slc = (isTyped ? fields.typedSlc : fields.slc).in(bits);
-    modifiers.dlc = fields.dlc.in(bits);
+    modifiers.dlc = (isTyped ? fields.typedDlc : fields.dlc).in(bits);
     modifiers.format = isTyped ? buffer::DataFormat.in(bits) : 0;
     if (!row.has(flag::Atomic) || modifiers.glc)
       instruction.results[0] = vectors(buffer::Data.in(bits), row.results[0]);
@@ -386,10 +447,8 @@ private:
     modifiers.a16 = fields.a16.in(bits);
     modifiers.d16 = fields.d16.in(bits);
 
-    const unsigned components = std::max(llvm::popcount(modifiers.dmask), 1);
     Operand &data = row.has(flag::Store) ? instruction.sources[1] : instruction.results[0];
-    data = Operand::registers(reg::FirstVector + image::Data.in(bits),
-                              modifiers.d16 ? (components + 1) / 2 : components);
+    data = Operand::registers(reg::FirstVector + image::Data.in(bits), imageDataWords(modifiers));
     instruction.sources[0] = vectors(image::Address.in(bits), row.sources[0]);
     instruction.sources[2] = registers(4 * image::ResourceQuad.in(bits), row.sources[2]);
     instruction.sources[3] = registers(4 * fields.samplerQuad.in(bits), row.sources[3]);
@@ -423,15 +482,19 @@ std::optional<Decoded> decodeDual(const Words &words, const Target &target) {
 
 std::optional<Decoded> decodeSingle(const Words &words, const Target &target) {
   const Encoding &encoding = encodingFor(target.generation);
+  const bool samples = target.generation >= Generation::Gfx12 && isLongSample(words[0]);
   const Format *format = llvm::find_if(MatchOrder, [&](Format each) {
-    return (words[0] & encoding[each].patternMask) == encoding[each].pattern;
+    return samples ? each == Format::Image
+                   : (words[0] & encoding[each].patternMask) == encoding[each].pattern;
   });
   if (format == std::end(MatchOrder))
     return std::nullopt;
   const Layout &layout = encoding[*format];
   const auto opcode = findByNumber(*format, layout.opcode.in(words[0]), target.generation);
-  if (!opcode)
+  if (!opcode || !hasOpcode(target, *opcode))
     return std::nullopt;
+  if (layout.words == LongAccessWords)
+    return decodeLongAccess(*opcode, words);
 
   OperandDecoder decoder(*opcode, llvm::Make_64(words[1], words[0]), words[layout.words], target);
   decoder.decode(*format);

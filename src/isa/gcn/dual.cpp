@@ -58,8 +58,12 @@ bool canBeHalfOfPair(const Instruction &instruction) {
          encodingOf(instruction, Generation::Gfx11) != Format::Vop3;
 }
 
-bool isLegalPair(const Instruction &x, const Instruction &y) {
-  if (shareBank(x.results[0], y.results[0], 2) || shareBank(x.sources[0], y.sources[0], 4) ||
+bool isLegalPair(const Instruction &x, const Instruction &y, Generation generation) {
+  // gfx12 reads the source of a second move through the port of src2.
+  const bool sharePort =
+      generation < Generation::Gfx12 || x.opcode != v_mov_b32 || y.opcode != v_mov_b32;
+  if (shareBank(x.results[0], y.results[0], 2) ||
+      (sharePort && shareBank(x.sources[0], y.sources[0], 4)) ||
       shareBank(x.sources[1], y.sources[1], 4) || shareBank(x.sources[2], y.sources[2], 2))
     return false;
   return canBeHalfOfPair(x) && canBeHalfOfPair(y) && *dualNumber(x.opcode) < FirstNumberOnlyForY &&

@@ -3,6 +3,8 @@
 
 #include "isa/gcn/dual.h"
 #include "isa/gcn/fields.h"
+#include "isa/gcn/long_access.h"
+#include "isa/gcn/matrix.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -16,8 +18,8 @@ bool isVcc(const Operand &operand) {
   return operand.isRegister() && operand.reg == reg::Vcc;
 }
 
-/// On gfx11 a short format reaches both halves of the first 128 vector registers, and the low half
-/// of anything else.
+/// From gfx11 a short format reaches both halves of the first 128 vector registers, and the low
+/// half of anything else.
 bool fitsShortField(const Operand &operand, OperandType type, Generation generation) {
   if (!isHalfRegister(type))
     return true;
@@ -61,6 +63,8 @@ unsigned sourceField(const Instruction &instruction, unsigned index) {
     return SdwaSource;
   if (source.kind == Operand::Kind::Constant)
     return constantField(source.value, sourceType(instruction, index));
+  if (source.isAccumulator())
+    return source.reg - reg::FirstAccumulator + reg::FirstVector;
   return source.kind == Operand::Kind::Literal ? LiteralField : source.reg;
 }
 
@@ -91,9 +95,13 @@ SourceBits collectLongSources(const Instruction &instruction, const OpcodeInfo &
 
 uint64_t encodeScalar(const Instruction &instruction, const OpcodeInfo &row) {
   const unsigned destination = row.resultCount() > 0 ? registerOrNull(instruction.results[0]) : 0;
-  if (row.format != Format::Sopk)
+  if (row.format != Format::Sopk) {
+    const unsigned second = instruction.opcode == Opcode::s_set_gpr_idx_on
+                                ? instruction.modifiers.immediate
+                                : sourceField(instruction, secondEncodedSource(instruction.opcode));
     return sop::Destination(destination) | sop::Source0(sourceField(instruction, 0)) |
-           sop::Source1(sourceField(instruction, 1));
+           sop::Source1(second);
+  }
 
   const bool namesSource = row.resultCount() == 0 && !fixedLiteralSource(instruction.opcode);
   return sop::Destination(namesSource ? registerOrNull(instruction.sources[0]) : destination) |
@@ -109,7 +117,9 @@ uint64_t encodeScalarMemory(const Instruction &instruction, const OpcodeInfo &ro
   const Operand &index = instruction.sources[1];
   const uint64_t bits = smem.data(instruction.results[0].reg) |
                         smem.basePair(instruction.sources[0].reg / 2) | smem.glc(modifiers.glc) |
-                        smem.dlc(modifiers.dlc);
+                        smem.dlc(modifiers.dlc) |
+                        smem.scope(static_cast<unsigned>(modifiers.scope)) |
+                        smem.temporalHint(modifiers.temporalHint);
   const uint64_t offset = smem.offset(modifiers.immediate / smem.offsetUnit) | smem.hasImmediate(1);
   if (generation >= Generation::Gfx10)
     return bits | offset |
@@ -123,7 +133,7 @@ uint64_t encodeScalarMemory(const Instruction &instruction, const OpcodeInfo &ro
 
 uint64_t encodeShortVector(const Instruction &instruction, const OpcodeInfo &row) {
   const Operand &destination = instruction.results[0];
-  const unsigned second = fixedLiteralSource(instruction.opcode) == 1U ? 2 : 1;
+  const unsigned second = secondEncodedSource(instruction.opcode);
   const unsigned firstHalf = instruction.modifiers.dpp ? 0 : halfBit(instruction.sources[0]);
   uint64_t bits = vop::Source0(sourceField(instruction, 0) | firstHalf);
   if (row.format != Format::Vop1)
@@ -166,6 +176,18 @@ uint64_t encodePacked(const Instruction &instruction, const OpcodeInfo &row,
          vop3p::OpSelHigh(opSelHigh) | vop3p::OpSelHigh2(opSelHigh >> 2);
 }
 
+uint64_t encodeMatrixCore(const Instruction &instruction, const OpcodeInfo &row) {
+  const Broadcast broadcast = Broadcast::unpack(instruction.modifiers.immediate);
+  const Operand &result = instruction.results[0];
+  uint64_t bits = vop3::Destination(result.reg) | collectLongSources(instruction, row).fields |
+                  mfma::SumIsAccumulator(result.isAccumulator()) |
+                  mfma::Groups(broadcast.groupsLog2) | mfma::Group(broadcast.group) |
+                  mfma::LanePattern(broadcast.lanePattern);
+  for (unsigned index = 0; index < 2; ++index)
+    bits |= mfma::FactorIsAccumulator[index](instruction.sources[index].isAccumulator());
+  return bits;
+}
+
 uint64_t encodeLds(const Instruction &instruction) {
   uint64_t bits =
       ds::Offset(instruction.modifiers.immediate) | ds::Destination(instruction.results[0].reg);
@@ -183,26 +205,27 @@ uint64_t encodeFlat(const Instruction &instruction, const OpcodeInfo &row,
   return fields.offset(modifiers.immediate) | fields.glc(glc) | fields.slc(modifiers.slc) |
          fields.dlc(modifiers.dlc) | flat::Address(address.reg) | flat::Data(data.reg) |
          fields.scalarAddress(scalarAddress.isRegister() ? scalarAddress.reg : off) |
-         flat::ScratchHasAddress(row.format == Format::Scratch && address.isRegister()) |
+         fields.scratchHasAddress(row.format == Format::Scratch && address.isRegister()) |
          flat::Destination(instruction.results[0].reg);
 }
 
 uint64_t encodeBuffer(const Instruction &instruction, const OpcodeInfo &row,
                       const Encoding::BufferAccess &fields) {
-  if (!row.accessesMemory())
-    return 0;
   const Modifiers &modifiers = instruction.modifiers;
+  if (row.controlsCache())
+    return fields.glc(modifiers.glc) | fields.dlc(modifiers.dlc);
   const auto &[address, data, resource, scalarOffset] = instruction.sources;
   const bool glc = row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc;
   const uint64_t bits = buffer::Offset(modifiers.immediate) | fields.offen(modifiers.offen) |
                         fields.idxen(modifiers.idxen) | fields.addr64(modifiers.addr64) |
-                        fields.glc(glc) | fields.dlc(modifiers.dlc) | buffer::Address(address.reg) |
+                        fields.glc(glc) | buffer::Address(address.reg) |
                         buffer::Data(data.isRegister() ? data.reg : instruction.results[0].reg) |
                         buffer::ResourceQuad(resource.reg / 4) |
                         buffer::ScalarOffset(sourceField(instruction, 3));
   if (row.format == Format::Mubuf)
-    return bits | fields.slc(modifiers.slc);
-  return bits | fields.typedSlc(modifiers.slc) | buffer::DataFormat(modifiers.format);
+    return bits | fields.slc(modifiers.slc) | fields.dlc(modifiers.dlc);
+  return bits | fields.typedSlc(modifiers.slc) | fields.typedDlc(modifiers.dlc) |
+         buffer::DataFormat(modifiers.format);
 }
 
 uint64_t encodeImage(const Instruction &instruction, const OpcodeInfo &row,
@@ -254,7 +277,8 @@ uint64_t encodeOperands(const Instruction &instruction, const OpcodeInfo &row, F
   case Format::Vop3:
     return encodeLongVector(instruction, row, encoding);
   case Format::Vop3p:
-    return encodePacked(instruction, row, encoding);
+    return row.has(flag::MatrixCore) ? encodeMatrixCore(instruction, row)
+                                     : encodePacked(instruction, row, encoding);
   case Format::Interpolation:
     return encodeInterpolation(instruction);
   case Format::Export:
@@ -319,8 +343,15 @@ void encodeTranslated(const Instruction &instruction, Generation generation,
   const Layout &layout = encoding[format];
   const unsigned number =
       row.number(generation) + (format == ownFormat ? 0 : encoding.longFormOffset(ownFormat));
-  const uint64_t bits =
-      layout.pattern | layout.opcode(number) | encodeOperands(instruction, row, format, generation);
+  uint64_t bits = layout.pattern | layout.opcode(number);
+  if (layout.words == LongAccessWords) {
+    llvm::append_range(words, encodeLongAccess(instruction, bits));
+    return;
+  }
+  bits |= encodeOperands(instruction, row, format, generation);
+  if (format >= Format::Ds)
+    bits |= encoding.accumulators.in(format)(instruction.results[0].isAccumulator() ||
+                                             instruction.sources[1].isAccumulator());
 
   words.push_back(static_cast<uint32_t>(bits));
   if (layout.words == 2)

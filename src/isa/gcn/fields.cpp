@@ -1,4 +1,4 @@
-// Each older generation's encodings, as changes to those of the next.
+// Each generation's encodings, as changes to those of a neighbour.
 #include "isa/gcn/fields.h"
 
 namespace lathe::isa::gcn::field {
@@ -8,6 +8,23 @@ namespace {
 constexpr unsigned OlderFlatScratch = 102;
 constexpr unsigned OlderM0 = 124;
 constexpr unsigned OlderNull = 125;
+
+/// The operands of the vector memory formats are in long_access.cpp.
+constexpr Encoding gfx12() {
+  Encoding encoding;
+  encoding[Format::Smem].opcode = {13, 6};
+  encoding[Format::Global] = {0xee00'0000, 0xff00'0000, {14, 8}, 3};
+  encoding[Format::Scratch] = {0xed00'0000, 0xff00'0000, {14, 8}, 3};
+  encoding[Format::Flat] = {0xec00'0000, 0xff00'0000, {14, 8}, 3};
+  encoding[Format::Mubuf] = {0xc400'0000, 0xfc20'0000, {14, 7}, 3};
+  encoding[Format::Mtbuf] = {0xc420'0000, 0xfc20'0000, {14, 7}, 3};
+  encoding[Format::Image] = {0xd000'0000, 0xfc00'0000, {14, 8}, 3};
+  encoding.smem.dlc = encoding.smem.glc = {};
+  encoding.smem.offset = {32, 24};
+  encoding.smem.scope = {21, 2};
+  encoding.smem.temporalHint = {23, 2};
+  return encoding;
+}
 
 constexpr Encoding gfx10() {
   Encoding encoding;
@@ -24,7 +41,8 @@ constexpr Encoding gfx10() {
                    .slc{17, 1},
                    .off = OlderNull,
                    .offInFlat = OlderNull};
-  encoding.buffer = {.offen{12, 1}, .idxen{13, 1}, .dlc{15, 1}, .slc{54, 1}, .typedSlc{54, 1}};
+  encoding.buffer = {
+      .offen{12, 1}, .idxen{13, 1}, .dlc{15, 1}, .slc{54, 1}, .typedSlc{54, 1}, .typedDlc{15, 1}};
   encoding.image = {.scatteredAddress{1, 2},
                     .dimension{3, 3},
                     .unorm{12, 1},
@@ -58,7 +76,23 @@ constexpr Encoding gfx9() {
   encoding.image.isArray = {14, 1};
   encoding.image.a16 = {15, 1};
   encoding.smem.dlc = encoding.flat.dlc = encoding.buffer.dlc = encoding.image.dlc = {};
+  encoding.buffer.typedDlc = {};
   encoding.image.scatteredAddress = encoding.image.dimension = {};
+  return encoding;
+}
+
+constexpr Encoding gfx90a() {
+  Encoding encoding = gfx9();
+  encoding.accumulators = {.lds{25, 1}, .flatAndBuffer{55, 1}, .image{16, 1}};
+  return encoding;
+}
+
+constexpr Encoding gfx942() {
+  Encoding encoding = gfx90a();
+  encoding.flat.scratchHasAddress = {13, 1};
+  encoding.flat.dlc = {25, 1};
+  encoding.buffer.dlc = {15, 1};
+  encoding.buffer.typedDlc = {53, 1};
   return encoding;
 }
 
@@ -92,7 +126,8 @@ constexpr Encoding gfx6() {
   return encoding;
 }
 
-constexpr Encoding Encodings[GenerationCount] = {gfx6(), gfx8(), gfx9(), gfx10(), {}};
+constexpr Encoding Encodings[GenerationCount] = {gfx6(),   gfx8(),  gfx9(), gfx90a(),
+                                                 gfx942(), gfx10(), {},     gfx12()};
 
 } // namespace
 
@@ -109,7 +144,7 @@ unsigned toField(unsigned number, Generation generation) {
 }
 
 unsigned fromField(unsigned field, Generation generation) {
-  if ((generation == Generation::Gfx8 || generation == Generation::Gfx9) &&
+  if ((generation == Generation::Gfx8 || isGfx9OrCdna(generation)) &&
       field / 2 == OlderFlatScratch / 2)
     return reg::FlatScratch + field % 2;
   if (generation < Generation::Gfx11 && (field == OlderM0 || field == OlderNull))

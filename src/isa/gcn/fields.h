@@ -57,20 +57,31 @@ struct Encoding {
   Field clamp{15, 1};
   Field opSel{11, 4};
   Field gds{17, 1};
+  /// On CDNA, these say that the data of an access is in accumulation registers.
+  struct Accumulators {
+    Field lds, flatAndBuffer, image;
+
+    constexpr Field in(Format format) const {
+      return format == Format::Ds ? lds : format == Format::Image ? image : flatAndBuffer;
+    }
+  } accumulators;
 
   struct ScalarMemory {
     Field basePair{0, 6}, data{6, 7}, dlc{13, 1}, glc{14, 1}, offset{32, 21}, scalarOffset{57, 7};
     /// Before gfx10: without the first, `offset` names a register. With the second there are both.
     Field hasImmediate, hasScalarOffset;
+    Field scope, temporalHint;
     unsigned offsetUnit = 1;
   } smem;
   struct FlatAccess {
-    Field offset{0, 13}, dlc{13, 1}, glc{14, 1}, slc{15, 1}, scalarAddress{48, 7};
+    Field offset{0, 13}, dlc{13, 1}, glc{14, 1}, slc{15, 1}, scalarAddress{48, 7},
+        scratchHasAddress{55, 1};
     /// The values of `scalarAddress` that name no register, in global and in flat instructions.
     unsigned off = reg::Null, offInFlat = reg::Null;
   } flat;
   struct BufferAccess {
-    Field offen{54, 1}, idxen{55, 1}, addr64, glc{14, 1}, dlc{13, 1}, slc{12, 1}, typedSlc{12, 1};
+    Field offen{54, 1}, idxen{55, 1}, addr64, glc{14, 1}, dlc{13, 1}, slc{12, 1}, typedSlc{12, 1},
+        typedDlc{13, 1};
   } buffer;
   struct ImageAccess {
     Field scatteredAddress{0, 1}, dimension{2, 3}, isArray, unorm{7, 1}, slc{12, 1}, dlc{13, 1},
@@ -116,6 +127,10 @@ constexpr Field MaskResult{8, 7};
 namespace vop3p {
 constexpr Field NegateHigh{8, 3}, OpSel{11, 3}, OpSelHigh2{14, 1}, OpSelHigh{59, 2};
 }
+namespace mfma {
+constexpr Field Groups{8, 3}, Group{11, 4}, SumIsAccumulator{15, 1}, LanePattern{61, 3};
+constexpr Field FactorIsAccumulator[] = {{59, 1}, {60, 1}};
+} // namespace mfma
 namespace vopd {
 constexpr uint32_t Pattern = 0xc800'0000, PatternMask = 0xfc00'0000;
 constexpr Field OpcodeY{17, 5}, OpcodeX{22, 4}, DestinationPairY{49, 7}, DestinationX{56, 8};
@@ -145,7 +160,7 @@ constexpr Field Channels{0, 4}, Destination{4, 6}, Compressed{10, 1}, Done{11, 1
 constexpr Field Sources[] = {{32, 8}, {40, 8}, {48, 8}, {56, 8}};
 } // namespace exports
 namespace flat {
-constexpr Field Address{32, 8}, Data{40, 8}, ScratchHasAddress{55, 1}, Destination{56, 8};
+constexpr Field Address{32, 8}, Data{40, 8}, Destination{56, 8};
 }
 namespace buffer {
 constexpr Field Offset{0, 12}, DataFormat{19, 7}, Address{32, 8}, Data{40, 8}, ResourceQuad{48, 5},

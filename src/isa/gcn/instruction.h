@@ -12,10 +12,15 @@ enum class Opcode : uint16_t;
 /// Registers by their number in a gfx11 source field. Other generations translate.
 namespace reg {
 constexpr uint16_t Vcc = 106;
+/// ttmp0 to ttmp15. With Feature::GroupIdsInTrapRegisters, ttmp9 is the group's x, and ttmp7 has y
+/// in its low half and z in its high half.
+constexpr uint16_t FirstTrap = 108;
+constexpr uint16_t GroupIdsYZ = FirstTrap + 7;
+constexpr uint16_t GroupIdX = FirstTrap + 9;
 constexpr uint16_t Null = 124;
 constexpr uint16_t M0 = 125;
 constexpr uint16_t Exec = 126;
-/// gfx8 and gfx9 alone have this pair.
+/// gfx8, gfx9 and CDNA alone have this pair.
 constexpr uint16_t FlatScratch = 230;
 constexpr uint16_t SharedBase = 235;
 constexpr uint16_t SharedLimit = 236;
@@ -23,6 +28,9 @@ constexpr uint16_t PrivateBase = 237;
 constexpr uint16_t PrivateLimit = 238;
 constexpr uint16_t Scc = 253;
 constexpr uint16_t FirstVector = 256;
+/// CDNA's a0. These count as vector registers, but only MFMA, v_accvgpr and the data of memory
+/// accesses can name them.
+constexpr uint16_t FirstAccumulator = 512;
 } // namespace reg
 
 /// Values of Modifiers::dppControl. Those below the first permute each quad. The amount of a shift,
@@ -48,6 +56,18 @@ constexpr uint16_t RowXor = 0x160;
 enum class Part : uint8_t { Byte0, Byte1, Byte2, Byte3, Word0, Word1, Whole };
 /// What it leaves in the rest of its destination.
 enum class Fill : uint8_t { Zeros, Sign, Old };
+
+/// How far a gfx12 access is coherent (RDNA4 ISA 4.1.1).
+enum class CacheScope : uint8_t { ComputeUnit, ShaderEngine, Device, System };
+
+/// Values of Modifiers::temporalHint.
+namespace hint {
+constexpr uint8_t NonTemporal = 1;
+constexpr uint8_t LastUse = 3;
+/// An atomic's hint is a set of bits. The encoder sets the lowest if there is a result.
+constexpr uint8_t Returns = 1;
+constexpr uint8_t NonTemporalAtomic = 2;
+} // namespace hint
 
 struct Operand {
   enum class Kind : uint8_t {
@@ -83,13 +103,19 @@ struct Operand {
 
   bool isRegister() const { return kind == Kind::Register; }
   bool isVector() const { return isRegister() && reg >= reg::FirstVector; }
+  bool isAccumulator() const { return isRegister() && reg >= reg::FirstAccumulator; }
+  bool overlaps(const Operand &other) const {
+    return isRegister() && other.isRegister() && reg < other.reg + other.words &&
+           other.reg < reg + words;
+  }
 };
 
 /// Fields of the encoding that are not operands.
 struct Modifiers {
-  /// A memory instruction's offset in bytes, or the simm16 of SOPP and SOPK.
+  /// A memory instruction's offset in bytes, the simm16 of SOPP and SOPK, or an MFMA's Broadcast.
   int32_t immediate = 0;
   bool clamp : 1 = false;
+  // gfx942 calls these sc0, nt and sc1. gfx12 has `scope` and `temporalHint` instead.
   bool glc : 1 = false;
   bool slc : 1 = false;
   bool dlc : 1 = false;
@@ -98,7 +124,9 @@ struct Modifiers {
   bool d16 : 1 = false;
   bool a16 : 1 = false;
   uint8_t dmask = 0;
-  uint8_t dimension = 0;
+  uint8_t dimension : 3 = 0;
+  CacheScope scope : 2 = CacheScope::ComputeUnit;
+  uint8_t temporalHint : 3 = 0;
   // VOP3P, one bit for each source.
   uint8_t opSelHigh = 0;
   uint8_t negateHigh = 0;
@@ -133,6 +161,7 @@ struct Modifiers {
 ///   v_cmpx         EXEC as the result
 ///   v_fmaak, fmamk sources: factor, factor, addend; the constant is of kind Literal
 ///   s_cmpk, s_addk the register as src0 (for s_addk, as the result too)
+///   s_set_gpr_idx_on  the immediate says which operands are indexed
 ///   v_writelane    sources: value, lane
 ///   s_load         sources: base, scalar offset or None
 ///   global, scratch, flat
@@ -141,6 +170,7 @@ struct Modifiers {
 ///   ds             sources: address, data0, data1; two offsets are offset0 | offset1 << 8
 ///   buffer         sources: vector address or None, data or None, resource, scalar offset
 ///                  an atomic's result is in the registers of its data
+///                  on gfx12 the scalar offset is a register or the constant 0
 ///   v_interp       sources: weight (for mov, a constant), None, and for p2 the destination;
 ///                  the immediate is 4 * attribute + channel
 ///   exp            four sources, each of which may be None; the immediate is the target

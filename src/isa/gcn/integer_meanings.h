@@ -58,14 +58,16 @@ bool visitIntegerMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
   using enum Opcode;
   // clang-format off
   switch (opcode) {
-  case v_mov_b16: case v_mov_b32: return LATHE_MEANS(a);
+  case v_mov_b16: case v_mov_b32: case v_mov_b64: case v_accvgpr_read_b32: case v_accvgpr_write_b32:
+  case v_accvgpr_mov_b32:
+    return LATHE_MEANS(a);
   case v_cndmask_b16: case v_cndmask_b32: return LATHE_MEANS(select(in.bit, b, a));
 
   case v_add_nc_u16: case v_add_nc_u32: case v_add_co_u32: case v_add_co_ci_u32:
     return LATHE_MEANS(unsignedAdd(in, clamp));
   case v_sub_nc_u16: case v_sub_nc_u32: case v_sub_co_u32: case v_sub_co_ci_u32:
     return LATHE_MEANS(unsignedSubtract(a, b, in.bit, clamp));
-  case v_subrev_nc_u32: case v_subrev_co_u32: case v_subrev_co_ci_u32:
+  case v_subrev_u16: case v_subrev_nc_u32: case v_subrev_co_u32: case v_subrev_co_ci_u32:
     return LATHE_MEANS(unsignedSubtract(b, a, in.bit, clamp));
   case v_add_nc_i16: case v_add_nc_i32:
     return LATHE_MEANS(narrowSigned(sext(a, 64) + sext(b, 64), a.width, clamp));
@@ -74,6 +76,7 @@ bool visitIntegerMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
   case v_add3_u32: return LATHE_MEANS(a + b + c);
   case v_xad_u32: return LATHE_MEANS((a ^ b) + c);
   case v_lshl_add_u32: return LATHE_MEANS((a << amountFor(a, b)) + c);
+  case v_lshl_add_u64: return LATHE_MEANS((a << zext(b & 7, 64)) + c);
   case v_add_lshl_u32: return LATHE_MEANS((a + b) << amountFor(a, c));
   case v_sad_u8: return LATHE_MEANS(sumOfAbsoluteDifferences(in, 8));
   case v_sad_u16: return LATHE_MEANS(sumOfAbsoluteDifferences(in, 16));

@@ -30,11 +30,6 @@ Error checkConstantBus(const Instruction &instruction, const Target &target) {
   return Error::success();
 }
 
-bool overlap(const Operand &left, const Operand &right) {
-  return left.isVector() && right.isVector() && left.reg < right.reg + right.words &&
-         right.reg < left.reg + left.words;
-}
-
 Error checkOverlap(const Instruction &instruction, const Target &target) {
   const Operand &result = instruction.results[0];
   const auto &[a, b, c, unused] = instruction.sources;
@@ -42,21 +37,55 @@ Error checkOverlap(const Instruction &instruction, const Target &target) {
   // llc lets the result overlap the addend's high word where that is undefined.
   const Operand lowOfAddend = c.isVector() ? Operand::registers(c.reg) : c;
   if (isWideMad && target.has(Feature::MadIntraForwardingBug) &&
-      (overlap(result, a) || overlap(result, b) || overlap(result, lowOfAddend)))
+      (result.overlaps(a) || result.overlaps(b) || result.overlaps(lowOfAddend)))
     return createStringError("hazard: on this GPU the result must not overlap a source");
-  if (info(instruction.opcode).has(flag::Matrix) &&
-      (overlap(result, a) || overlap(result, b) || (overlap(result, c) && result.reg != c.reg)))
+  // A small MFMA has read everything before it writes.
+  const OpcodeInfo &row = info(instruction.opcode);
+  if (row.has(flag::Matrix) && (!row.has(flag::MatrixCore) || result.words > 4) &&
+      (result.overlaps(a) || result.overlaps(b) || (result.overlaps(c) && result.reg != c.reg)))
     return createStringError("hazard: the result overlaps A, B or a part of C");
+  return Error::success();
+}
+
+Error checkAccumulators(const Instruction &instruction, const OpcodeInfo &row) {
+  const Operand &result = instruction.results[0];
+  const auto &[first, second, third, fourth] = instruction.sources;
+  const auto agree = [](const Operand &left, const Operand &right) {
+    return !left.isVector() || !right.isVector() || left.isAccumulator() == right.isAccumulator();
+  };
+  bool isLegal = false;
+  if (row.has(flag::MatrixCore))
+    isLegal = agree(result, third);
+  else if (row.format >= Format::Ds)
+    isLegal = !first.isAccumulator() && agree(result, second) && agree(second, third);
+  else
+    isLegal = result.isAccumulator() == row.has(flag::ToAccumulator) &&
+              first.isAccumulator() == row.has(flag::FromAccumulator) && !second.isAccumulator() &&
+              !third.isAccumulator();
+  return isLegal ? Error::success()
+                 : createStringError(
+                       "illegal instruction: it mixes up vector and accumulation registers");
+}
+
+Error checkAlignment(const Instruction &instruction) {
+  for (const Operand &operand :
+       llvm::concat<const Operand>(instruction.results, instruction.sources))
+    if (operand.isVector() && operand.words > 1 && operand.reg % 2 != 0)
+      return createStringError(
+          "illegal instruction: on this GPU vector tuples start at even registers");
   return Error::success();
 }
 
 } // namespace
 
-Error checkRange(const Operand &operand, unsigned vectorRegisters) {
+Error checkRange(const Operand &operand, unsigned vectorRegisters, unsigned accumulators) {
   if (!operand.isRegister() || operand.reg == reg::Null)
     return Error::success();
   const unsigned end = operand.reg + operand.words;
-  if (operand.isVector() && end > reg::FirstVector + vectorRegisters)
+  if (operand.isAccumulator() && end > reg::FirstAccumulator + accumulators)
+    return createStringError("the kernel has only " + llvm::Twine(accumulators) +
+                             " accumulation registers");
+  if (operand.isVector() && !operand.isAccumulator() && end > reg::FirstVector + vectorRegisters)
     return createStringError("the kernel has only " + llvm::Twine(vectorRegisters) +
                              " vector registers");
   if (operand.reg >= ScalarFileEnd)
@@ -67,11 +96,12 @@ Error checkRange(const Operand &operand, unsigned vectorRegisters) {
   return Error::success();
 }
 
-Error checkOperands(const Instruction &instruction, unsigned vectorRegisters) {
+Error checkOperands(const Instruction &instruction, unsigned vectorRegisters,
+                    unsigned accumulators) {
   const OpcodeInfo &row = info(instruction.opcode);
   for (const Operand &operand :
        llvm::concat<const Operand>(instruction.results, instruction.sources))
-    if (Error error = checkRange(operand, vectorRegisters))
+    if (Error error = checkRange(operand, vectorRegisters, accumulators))
       return error;
   for (const Operand &result : instruction.results)
     if (result.isRegister() && !result.isVector() && result.reg >= ScalarFileEnd &&
@@ -81,8 +111,8 @@ Error checkOperands(const Instruction &instruction, unsigned vectorRegisters) {
   const bool selectsLanes = row.isVectorAlu() && row.has(flag::CrossLane);
   for (auto [index, source, type] : llvm::enumerate(instruction.sources, row.sources)) {
     const bool isWritten = instruction.opcode == v_writelane_b32;
-    const bool mustBeScalar =
-        type == OperandType::Mask || (selectsLanes && (index > 0 || isWritten));
+    const bool mustBeScalar = type == OperandType::Mask || row.isPseudoScalar() ||
+                              (selectsLanes && (index > 0 || isWritten));
     const bool mustBeVector =
         (row.has(flag::Matrix) && (index < 2 || source.isRegister())) ||
         (row.isVectorAlu() && row.has(flag::CrossLane | flag::WritesSource | flag::ReadsM0) &&
@@ -91,13 +121,19 @@ Error checkOperands(const Instruction &instruction, unsigned vectorRegisters) {
       return createStringError("illegal instruction: source " + llvm::Twine(index) + " must be " +
                                (mustBeScalar ? "a scalar" : "a vector register"));
   }
-  return Error::success();
+  return checkAccumulators(instruction, row);
 }
 
-Error checkLegality(const Instruction &instruction, const Target &target,
-                    unsigned vectorRegisters) {
-  if (Error error = checkOperands(instruction, vectorRegisters))
+Error checkLegality(const Instruction &instruction, const Target &target, unsigned vectorRegisters,
+                    unsigned accumulators) {
+  if (Error error = checkOperands(instruction, vectorRegisters, accumulators))
     return error;
+  if (target.has(Feature::AlignedVectorTuples))
+    if (Error error = checkAlignment(instruction))
+      return error;
+  if (target.generation >= Generation::Gfx12 && info(instruction.opcode).isBufferAccess() &&
+      instruction.sources[3].value != 0)
+    return createStringError("illegal instruction: on this GPU the scalar offset is a register");
   const auto isNull = [](const Operand &operand) {
     return operand.isRegister() && operand.reg == reg::Null;
   };
@@ -112,6 +148,31 @@ Error checkLegality(const Instruction &instruction, const Target &target,
   if (Error error = checkConstantBus(instruction, target))
     return error;
   return checkOverlap(instruction, target);
+}
+
+bool fitsSdwa(const Instruction &instruction, Generation generation) {
+  const OpcodeInfo &row = info(instruction.opcode);
+  if (generation < Generation::Gfx8 || generation > Generation::Gfx10 ||
+      !row.hasTwoEncodings(generation) ||
+      row.has(flag::TiedToSource2 | flag::ReadsM0 | flag::WritesExec) ||
+      instruction.modifiers.dpp || literalOf(instruction))
+    return false;
+  // gfx8 has no fields for scalar sources, for a scale or for a comparison's result.
+  const bool isGfx8 = generation == Generation::Gfx8;
+  const bool compares = row.format == Format::Vopc;
+  const auto fits = [&](const Operand &operand, OperandType type) {
+    if (type == OperandType::Mask)
+      return operand.reg == reg::Vcc || (compares && !isGfx8);
+    return type == OperandType::None ||
+           (bitsOf(type) <= 32 && !operand.highHalf && (operand.isVector() || !isGfx8));
+  };
+  for (const auto [operand, type] : llvm::zip(instruction.sources, row.sources))
+    if (!fits(operand, type))
+      return false;
+  return fits(instruction.results[0], row.results[0]) &&
+         fits(instruction.results[1], row.results[1]) &&
+         (instruction.modifiers.outputScale == 0 || !isGfx8) &&
+         !(compares && instruction.modifiers.clamp);
 }
 
 } // namespace lathe::isa::gcn

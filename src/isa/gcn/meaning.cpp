@@ -15,7 +15,9 @@ std::optional<Opcode> opcodeOfHalves(Opcode packed) {
       {v_pk_lshlrev_b16, v_lshlrev_b16}, {v_pk_lshrrev_b16, v_lshrrev_b16},
       {v_pk_ashrrev_i16, v_ashrrev_i16}, {v_pk_min_i16, v_min_i16},
       {v_pk_max_i16, v_max_i16},         {v_pk_min_u16, v_min_u16},
-      {v_pk_max_u16, v_max_u16},
+      {v_pk_max_u16, v_max_u16},         {v_pk_minimum_f16, v_minimum_f16},
+      {v_pk_maximum_f16, v_maximum_f16}, {v_pk_fma_f32, v_fma_f32},
+      {v_pk_add_f32, v_add_f32},         {v_pk_mul_f32, v_mul_f32},
   };
   for (auto [whole, half] : Halves)
     if (whole == packed)

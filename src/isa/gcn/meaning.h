@@ -15,6 +15,8 @@ struct FloatMode {
 
   Denormals single = Keep;
   Denormals halfAndDouble = Keep;
+  /// gfx12 has no IEEE bit: its minimum and maximum skip a signaling NaN as they do a quiet one.
+  bool skipsSignalingNaNs = false;
 
   Denormals of(unsigned width) const { return width == 32 ? single : halfAndDouble; }
   bool flushesInputs(unsigned width) const { return (of(width) & KeepInputs) == 0; }
@@ -40,19 +42,22 @@ template <class B, class Visitor> bool visitComparison(const OpcodeInfo &row, Vi
 }
 
 /// Calls `visit` with the function from LaneInputs to LaneOutputs of a vector opcode that is
-/// neither packed nor mixed. It leaves out what modifySource() and modifyResult() do.
+/// neither packed nor mixed, or of a scalar one on floats. It leaves out what modifySource() and
+/// modifyResult() do.
 template <class B, class Visitor>
 bool visitVectorMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
   return visitIntegerMeaning<B>(opcode, clamp, visit) || visitFloatMeaning<B>(opcode, visit) ||
-         (info(opcode).format == Format::Vopc && visitComparison<B>(info(opcode), visit));
+         ((info(opcode).format == Format::Vopc || info(opcode).format == Format::Sopc) &&
+          visitComparison<B>(info(opcode), visit));
 }
 
 struct SourceModifiers {
   bool absolute = false;
   bool negate = false;
   bool flush = false;
+  bool quiet = false;
 
-  bool any() const { return absolute || negate || flush; }
+  bool any() const { return absolute || negate || flush || quiet; }
 };
 
 struct ResultModifiers {
@@ -73,7 +78,8 @@ inline SourceModifiers sourceModifiers(const Instruction &instruction, unsigned 
   const bool canFlush = isFloat(type) && !isPacked(type) && !seesSubnormals;
   return {.absolute = instruction.sources[index].absolute,
           .negate = instruction.sources[index].negate,
-          .flush = canFlush && mode.flushesInputs(bitsOf(type))};
+          .flush = canFlush && mode.flushesInputs(bitsOf(type)),
+          .quiet = mode.skipsSignalingNaNs && skipsNaNs(instruction.opcode)};
 }
 
 inline ResultModifiers resultModifiers(const Modifiers &modifiers, OperandType type,
@@ -88,6 +94,8 @@ template <class B> LATHE_INLINE B modifySource(B value, SourceModifiers modifier
     value = floatAbs(value);
   if (modifiers.negate)
     value = floatNegate(value);
+  if (modifiers.quiet)
+    value = quiet(formatOf(value), value);
   return flushSubnormal(formatOf(value), value, modifiers.flush);
 }
 
@@ -103,7 +111,7 @@ template <class B> LATHE_INLINE B modifyResult(B value, ResultModifiers modifier
   return flushSubnormal(format, value, modifiers.flush);
 }
 
-/// The 16-bit opcode that a packed one applies to each half.
+/// The opcode that a packed one applies to each half.
 std::optional<Opcode> opcodeOfHalves(Opcode packed);
 
 /// SOPK's immediate, extended to 32 bits as the opcode reads it.
@@ -151,7 +159,8 @@ B packedHalf(const Instruction &instruction, unsigned index, const B &source, bo
   const Operand &operand = instruction.sources[index];
   const bool takesHigh = forHigh ? (modifiers.opSelHigh >> index & 1) != 0 : operand.highHalf;
   const bool negates = forHigh ? (modifiers.negateHigh >> index & 1) != 0 : operand.negate;
-  const B half = extract(source, takesHigh ? 16 : 0, 16);
+  const unsigned width = source.width / 2;
+  const B half = extract(source, takesHigh ? width : 0, width);
   return negates ? floatNegate(half) : half;
 }
 
@@ -229,9 +238,9 @@ std::optional<LaneOutputs<B>> evaluate(const Instruction &instruction, const Lan
                                        FloatMode mode = {}) {
   using enum Opcode;
   const OpcodeInfo &row = info(instruction.opcode);
-  if (row.isScalarAlu())
+  if (row.isScalarAlu() && !row.has(flag::ScalarFloat))
     return evaluateScalar(instruction, in);
-  if (row.format != Format::Vop3p)
+  if (row.format != Format::Vop3p || row.has(flag::FromAccumulator | flag::ToAccumulator))
     return evaluatePlain(instruction, in, mode);
   if (row.has(flag::MixedPrecision))
     return LaneOutputs<B>{evaluateMixed(instruction, in, mode)};
@@ -239,6 +248,9 @@ std::optional<LaneOutputs<B>> evaluate(const Instruction &instruction, const Lan
     return evaluatePacked(instruction, *ofHalves, in, mode);
 
   switch (instruction.opcode) {
+  case v_pk_mov_b32:
+    return LaneOutputs<B>{
+        concat(packedHalf(instruction, 1, in.b, false), packedHalf(instruction, 0, in.a, false))};
   case v_dot2_f32_f16:
   case v_dot2_f32_bf16:
     return evaluateFloatDot(instruction, in, mode);

@@ -2,6 +2,8 @@
 #include "isa/gcn/print.h"
 
 #include "isa/gcn/encode.h"
+#include "isa/gcn/long_access.h"
+#include "isa/gcn/matrix.h"
 #include "isa/gcn/names.h"
 #include "isa/gcn/waits.h"
 
@@ -14,39 +16,6 @@
 
 namespace lathe::isa::gcn {
 namespace {
-
-const char *specialRegisterName(unsigned first, unsigned words) {
-  switch (first) {
-  case reg::Vcc:
-    return words == 2 ? "vcc" : "vcc_lo";
-  case reg::Vcc + 1:
-    return "vcc_hi";
-  case reg::Null:
-    return "null";
-  case reg::M0:
-    return "m0";
-  case reg::Exec:
-    return words == 2 ? "exec" : "exec_lo";
-  case reg::Exec + 1:
-    return "exec_hi";
-  case reg::FlatScratch:
-    return words == 2 ? "flat_scratch" : "flat_scratch_lo";
-  case reg::FlatScratch + 1:
-    return "flat_scratch_hi";
-  case reg::SharedBase:
-    return "src_shared_base";
-  case reg::SharedLimit:
-    return "src_shared_limit";
-  case reg::PrivateBase:
-    return "src_private_base";
-  case reg::PrivateLimit:
-    return "src_private_limit";
-  case reg::Scc:
-    return "src_scc";
-  default:
-    return nullptr;
-  }
-}
 
 class Printer {
 public:
@@ -64,7 +33,7 @@ public:
     else if (row.format == Format::Sopk)
       printScalarWithImmediate();
     else if (row.isScalarAlu())
-      printAluOperands();
+      printScalar();
     else if (row.format == Format::Smem)
       printScalarMemory();
     else if (row.format == Format::Ds)
@@ -77,12 +46,14 @@ public:
       printExport();
     else if (row.isBufferAccess())
       printBuffer();
-    else if (row.format != Format::Mubuf)
+    else if (row.controlsCache())
+      printCachePolicy();
+    else
       printFlat();
   }
 
   void printHalfOfPair() {
-    out << "v_dual_" << llvm::StringRef(row.name).drop_front(2);
+    out << "v_dual_" << mnemonic(instruction.opcode, generation).substr(2);
     nextOperand();
     printAluRegister(instruction.results[0], row.results[0]);
     for (unsigned index = 0; index < namedSources(); ++index)
@@ -138,7 +109,7 @@ private:
     else if (field - FirstFloatField < std::size(Floats))
       out << Floats[field - FirstFloatField];
     else
-      out << (bitsOf(type) == 64 ? "0.15915494309189532" : "0.15915494");
+      out << (bitsOf(type) == 64 && !isPacked(type) ? "0.15915494309189532" : "0.15915494");
   }
 
   void printConstant(const Operand &operand, OperandType type, bool isAlwaysLiteral) {
@@ -166,7 +137,7 @@ private:
   void printAluRegister(const Operand &operand, OperandType type) {
     printRegisters(out, operand.isRegister() ? operand.reg : reg::Null,
                    std::max<unsigned>(operand.words, 1));
-    if (operand.isVector() && isHalfRegister(type) && generation >= Generation::Gfx11)
+    if (operand.isVector() && isHalfRegister(type) && generation == Generation::Gfx11)
       out << (operand.highHalf ? ".h" : ".l");
   }
 
@@ -203,6 +174,12 @@ private:
       printAluSource(index);
   }
 
+  void printScalar() {
+    printAluOperands();
+    if (instruction.opcode == Opcode::s_set_gpr_idx_on)
+      nextOperand() << modifiers.immediate;
+  }
+
   void printWait() {
     const WaitCounts counts = WaitCounts::unpack(modifiers.immediate, generation);
     const WaitCounts none = WaitCounts::greatest(generation);
@@ -220,7 +197,7 @@ private:
       return;
     if (row.has(flag::Branch) && !expression.empty())
       out << ' ' << expression;
-    else if (row.has(flag::Branch))
+    else if (row.has(flag::Branch) || instruction.opcode == Opcode::s_barrier_wait)
       out << ' ' << static_cast<int16_t>(immediate);
     else if (instruction.opcode == Opcode::s_waitcnt &&
              WaitCounts::unpack(immediate, generation).pack(generation) == immediate)
@@ -267,9 +244,19 @@ private:
     printBits("neg_hi", modifiers.negateHigh, count);
   }
 
+  void printBroadcast() {
+    const Broadcast broadcast = Broadcast::unpack(modifiers.immediate);
+    printNumber("cbsz", broadcast.groupsLog2);
+    printNumber("abid", broadcast.group);
+    if (findMatrixShape(instruction.opcode)->negatesByLanePattern(generation))
+      printBits("neg", broadcast.lanePattern, 3);
+    else
+      printNumber("blgp", broadcast.lanePattern);
+  }
+
   /// On gfx11 `.h` says it all, unless the high half is that of a scalar register.
   void printHalfSelection() {
-    if (generation >= Generation::Gfx11 && sourceBits([](const Operand &source) {
+    if (generation == Generation::Gfx11 && sourceBits([](const Operand &source) {
                                              return source.highHalf && !source.isVector();
                                            }) == 0)
       return;
@@ -279,15 +266,12 @@ private:
   }
 
   void printSdwa() {
-    constexpr const char *Parts[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
-                                     "WORD_0", "WORD_1", "DWORD"};
-    constexpr const char *Fills[] = {"PAD", "SEXT", "PRESERVE"};
     if (row.format != Format::Vopc)
-      out << " dst_sel:" << Parts[static_cast<unsigned>(instruction.results[0].part)]
-          << " dst_unused:UNUSED_" << Fills[static_cast<unsigned>(modifiers.fill)];
+      out << " dst_sel:" << PartNames[static_cast<unsigned>(instruction.results[0].part)]
+          << " dst_unused:" << FillNames[static_cast<unsigned>(modifiers.fill)];
     for (unsigned index = 0; index < std::min(row.sourceCount(), 2U); ++index)
       out << " src" << index
-          << "_sel:" << Parts[static_cast<unsigned>(instruction.sources[index].part)];
+          << "_sel:" << PartNames[static_cast<unsigned>(instruction.sources[index].part)];
   }
 
   void printDpp() {
@@ -304,6 +288,8 @@ private:
       out << " row_bcast:" << (control == dpp::RowBroadcast15 ? 15 : 31);
     else if (control >= dpp::WaveShiftLeft && control <= dpp::WaveRotateRight)
       out << ' ' << WaveControls[(control - dpp::WaveShiftLeft) / 4] << ":1";
+    else if (control >= dpp::RowShare && isCdna(generation))
+      out << " row_newbcast:" << control % 16;
     else
       out << ' ' << RowControls[(control - dpp::RowShiftLeft) / 16] << ':' << control % 16;
     out << " row_mask:";
@@ -324,7 +310,9 @@ private:
       out << (isShort ? "_e32" : "_e64");
     printAluOperands();
 
-    if (row.format == Format::Vop3p)
+    if (row.has(flag::MatrixCore))
+      printBroadcast();
+    else if (row.format == Format::Vop3p)
       printPackedModifiers();
     else if (isPermuteLanes(instruction.opcode))
       printBits("op_sel", modifiers.fetchInactive | modifiers.boundControl << 1, 2);
@@ -338,10 +326,19 @@ private:
       printSdwa();
   }
 
-  void printCachePolicy(bool glc) {
-    printFlag(glc, "glc");
-    printFlag(modifiers.slc, "slc");
-    printFlag(modifiers.dlc, "dlc");
+  void printCachePolicy() {
+    const bool returns = row.has(flag::Atomic) && instruction.results[0].isRegister();
+    if (generation >= Generation::Gfx12) {
+      if (const unsigned hint = modifiers.temporalHint | (returns ? hint::Returns : 0); hint != 0)
+        out << " th:" << temporalHintName(row, hint, modifiers.scope);
+      if (modifiers.scope != CacheScope::ComputeUnit)
+        out << " scope:" << ScopeNames[static_cast<unsigned>(modifiers.scope)];
+      return;
+    }
+    const auto [glc, slc, dlc] = cacheBitNames(row, generation);
+    printFlag(row.has(flag::Atomic) ? returns : modifiers.glc, glc);
+    printFlag(modifiers.slc, slc);
+    printFlag(modifiers.dlc, dlc);
   }
 
   void printScalarMemory() {
@@ -357,7 +354,7 @@ private:
       // gfx6 counts words.
       printHex(modifiers.immediate / (generation == Generation::Gfx6 ? 4 : 1));
     }
-    printCachePolicy(modifiers.glc);
+    printCachePolicy();
   }
 
   void printLds() {
@@ -379,7 +376,7 @@ private:
     if (row.format != Format::Flat)
       printRegisterOperand(instruction.sources[2], "off");
     printNumber("offset", modifiers.immediate);
-    printCachePolicy(row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc);
+    printCachePolicy();
   }
 
   void printBuffer() {
@@ -387,14 +384,17 @@ private:
     printRegisterOperand(data.isRegister() ? data : instruction.results[0]);
     printRegisterOperand(address, "off");
     printRegisterOperand(resource);
-    printAluSource(3);
+    if (generation >= Generation::Gfx12)
+      printRegisterOperand(scalarOffset, "null");
+    else
+      printAluSource(3);
     if (row.format == Format::Mtbuf)
       out << " format:" << unsigned{modifiers.format};
     printFlag(modifiers.idxen, "idxen");
     printFlag(modifiers.offen, "offen");
     printFlag(modifiers.addr64, "addr64");
     printNumber("offset", modifiers.immediate);
-    printCachePolicy(row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc);
+    printCachePolicy();
   }
 
   void printInterpolation() {
@@ -414,18 +414,35 @@ private:
     printFlag(modifiers.validMask, "vm");
   }
 
+  /// gfx12 names the registers one by one, apart from those that the last field stands for.
+  void printImageAddress() {
+    const Operand &address = instruction.sources[0];
+    if (generation < Generation::Gfx12 || address.words == 1) {
+      printRegisterOperand(address);
+      return;
+    }
+    const unsigned fields = std::min<unsigned>(address.words, imageAddressFields(row));
+    nextOperand() << '[';
+    for (unsigned index = 0; index < fields; ++index) {
+      const bool isLast = index + 1 == fields;
+      printRegisters(out, address.reg + index, isLast ? address.words - index : 1);
+      out << (isLast ? "]" : ", ");
+    }
+  }
+
   void printImage() {
     constexpr const char *Dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
                                           "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
     printRegisterOperand(row.has(flag::Store) ? instruction.sources[1] : instruction.results[0]);
-    for (unsigned index : {0, 2, 3})
+    printImageAddress();
+    for (unsigned index : {2, 3})
       printRegisterOperand(instruction.sources[index]);
     out << " dmask:";
     printHex(modifiers.dmask);
     if (generation >= Generation::Gfx10)
       out << " dim:SQ_RSRC_IMG_" << Dimensions[modifiers.dimension];
     printFlag(modifiers.unorm, "unorm");
-    printCachePolicy(modifiers.glc);
+    printCachePolicy();
     printFlag(generation < Generation::Gfx10 && hasLayers(modifiers.dimension), "da");
     printFlag(modifiers.a16, "a16");
     printFlag(modifiers.d16, "d16");
@@ -459,8 +476,10 @@ void printRegisters(llvm::raw_ostream &out, unsigned first, unsigned words) {
     out << name;
     return;
   }
-  out << (first >= reg::FirstVector ? 'v' : 's');
-  first %= reg::FirstVector;
+  const RegisterFile &file =
+      *llvm::find_if(RegisterFiles, [&](const RegisterFile &each) { return first >= each.first; });
+  out << file.prefix;
+  first -= file.first;
   if (words == 1)
     out << first;
   else
@@ -472,9 +491,10 @@ void print(llvm::raw_ostream &out, const Instruction &instruction, const Target 
   Printer(out, instruction, target.generation, expression).print();
 }
 
-void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y) {
-  Printer(out, x, Generation::Gfx11, "").printHalfOfPair();
-  Printer(out << " :: ", y, Generation::Gfx11, "").printHalfOfPair();
+void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y,
+               Generation generation) {
+  Printer(out, x, generation, "").printHalfOfPair();
+  Printer(out << " :: ", y, generation, "").printHalfOfPair();
 }
 
 } // namespace lathe::isa::gcn

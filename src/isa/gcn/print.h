@@ -13,7 +13,8 @@ void print(llvm::raw_ostream &out, const Instruction &instruction, const Target 
            llvm::StringRef expression = "");
 
 /// A VOPD pair.
-void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y);
+void printPair(llvm::raw_ostream &out, const Instruction &x, const Instruction &y,
+               Generation generation);
 
 /// Such as `mrt0` or `param3`.
 std::string exportTargetName(unsigned target);

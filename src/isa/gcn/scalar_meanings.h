@@ -62,13 +62,15 @@ template <class B, class Visitor> bool visitScalarMeaning(Opcode opcode, Visitor
   case s_sub_i32: return LATHE_MEANS(a - b, subOverflowsSigned(a, b));
   case s_addc_u32: return LATHE_MEANS(addWithCarry(a, b, in.bit));
   case s_subb_u32: return LATHE_MEANS(subtractWithBorrow(a, b, in.bit));
+  case s_add_nc_u64: return LATHE_MEANS(a + b);
+  case s_sub_nc_u64: return LATHE_MEANS(a - b);
   case s_lshl1_add_u32: return LATHE_MEANS(shiftAndAdd(a, 1, b));
   case s_lshl2_add_u32: return LATHE_MEANS(shiftAndAdd(a, 2, b));
   case s_lshl3_add_u32: return LATHE_MEANS(shiftAndAdd(a, 3, b));
   case s_lshl4_add_u32: return LATHE_MEANS(shiftAndAdd(a, 4, b));
   case s_abs_i32: return LATHE_MEANS(tested(absolute(a)));
   case s_absdiff_i32: return LATHE_MEANS(tested(absolute(a - b)));
-  case s_mul_i32: case s_mulk_i32: return LATHE_MEANS(a * b);
+  case s_mul_i32: case s_mul_u64: case s_mulk_i32: return LATHE_MEANS(a * b);
   case s_mul_hi_u32: return LATHE_MEANS(mulHighUnsigned(a, b));
   case s_mul_hi_i32: return LATHE_MEANS(mulHighSigned(a, b));
   case s_min_i32: return LATHE_MEANS(smin(a, b), slt(a, b));

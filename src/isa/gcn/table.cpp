@@ -34,6 +34,12 @@ std::optional<Opcode> findOpcode(llvm::StringRef name) {
   return std::nullopt;
 }
 
+bool skipsNaNs(Opcode opcode) {
+  const llvm::StringRef name = info(opcode).name;
+  return name.take_back(3).starts_with("f") && !name.contains("imum") &&
+         (name.contains("_min") || name.contains("_max") || name.contains("_med"));
+}
+
 bool hasDppControl(Generation generation, unsigned control) {
   using namespace dpp;
   const bool staysInRows = generation >= Generation::Gfx10;
@@ -42,7 +48,7 @@ bool hasDppControl(Generation generation, unsigned control) {
   if (control < WaveShiftLeft)
     return control < RowShiftLeft || control % 16 != 0;
   if (control >= RowShare)
-    return staysInRows && control < RowXor + 16U;
+    return isCdna(generation) ? control < RowXor : staysInRows && control < RowXor + 16U;
   if (control == RowMirror || control == RowHalfMirror)
     return true;
   return !staysInRows && (control < RowMirror ? control % 4 == 0 : control <= RowBroadcast31);
@@ -61,19 +67,16 @@ std::optional<Opcode> swapSources(Opcode opcode) {
   using enum Opcode;
   if (info(opcode).has(Commutes))
     return opcode;
-  if (info(opcode).format == Format::Vopc)
+  if (info(opcode).format == Format::Vopc ||
+      (info(opcode).format == Format::Sopc && info(opcode).has(ScalarFloat)))
     return swapComparison(opcode);
 
   constexpr std::pair<Opcode, Opcode> Mirrors[] = {
-      {v_sub_f32, v_subrev_f32},
-      {v_sub_f16, v_subrev_f16},
-      {v_sub_nc_u32, v_subrev_nc_u32},
-      {v_sub_co_u32, v_subrev_co_u32},
-      {v_sub_co_ci_u32, v_subrev_co_ci_u32},
-      {s_cmp_lt_i32, s_cmp_gt_i32},
-      {s_cmp_le_i32, s_cmp_ge_i32},
-      {s_cmp_lt_u32, s_cmp_gt_u32},
-      {s_cmp_le_u32, s_cmp_ge_u32},
+      {v_sub_f32, v_subrev_f32},       {v_sub_f16, v_subrev_f16},
+      {v_sub_nc_u16, v_subrev_u16},    {v_sub_nc_u32, v_subrev_nc_u32},
+      {v_sub_co_u32, v_subrev_co_u32}, {v_sub_co_ci_u32, v_subrev_co_ci_u32},
+      {s_cmp_lt_i32, s_cmp_gt_i32},    {s_cmp_le_i32, s_cmp_ge_i32},
+      {s_cmp_lt_u32, s_cmp_gt_u32},    {s_cmp_le_u32, s_cmp_ge_u32},
   };
   for (auto [left, right] : Mirrors)
     if (opcode == left || opcode == right)

@@ -4,6 +4,7 @@
 #include "isa/gcn/instruction.h"
 #include "isa/target.h"
 
+#include <bit>
 #include <optional>
 
 namespace lathe::isa::gcn {
@@ -50,6 +51,8 @@ enum class OperandType : uint8_t {
   F64,
   PackedI16,
   PackedF16,
+  /// A pair of registers. A constant is its low half.
+  PackedF32,
   /// One bit for each lane, in scalar registers.
   Mask,
   /// A register of which memory sees 8 or 16 bits.
@@ -59,13 +62,15 @@ enum class OperandType : uint8_t {
   B128,
   B256,
   B512,
+  B1024,
   /// An image's address or data, or a buffer's address: as many registers as the operand says.
   Tuple,
 };
 
 /// The width that one lane sees: 1 for a Mask, 0 for None and Tuple.
 constexpr unsigned bitsOf(OperandType type) {
-  constexpr uint16_t Bits[] = {0, 16, 32, 64, 16, 32, 64, 32, 32, 1, 8, 16, 96, 128, 256, 512, 0};
+  constexpr uint16_t Bits[] = {0, 16, 32, 64, 16,  32,  64,  32,   32, 64,
+                               1, 8,  16, 96, 128, 256, 512, 1024, 0};
   return Bits[static_cast<unsigned>(type)];
 }
 
@@ -76,11 +81,11 @@ constexpr unsigned wordsOf(OperandType type, unsigned maskWords) {
 
 constexpr bool isFloat(OperandType type) {
   using enum OperandType;
-  return type == F16 || type == F32 || type == F64 || type == PackedF16;
+  return type == F16 || type == F32 || type == F64 || type == PackedF16 || type == PackedF32;
 }
 
 constexpr bool isPacked(OperandType type) {
-  return type == OperandType::PackedI16 || type == OperandType::PackedF16;
+  return type >= OperandType::PackedI16 && type <= OperandType::PackedF32;
 }
 
 /// Half of a vector register. As a result, it leaves the other half as it was.
@@ -115,7 +120,7 @@ enum : uint32_t {
   ShortOnly = 1 << 13,
   /// v_fma_mix: a source whose opSelHigh bit is set is an F16.
   MixedPrecision = 1 << 14,
-  /// WMMA.
+  /// WMMA and MFMA. The types of a WMMA are for gfx11's wave32; MatrixLayout knows the others.
   Matrix = 1 << 15,
   /// The immediate is a distance in words from the next instruction.
   Branch = 1 << 16,
@@ -134,6 +139,13 @@ enum : uint32_t {
   Stride64 = 1 << 25,
   /// Converts between registers and the elements of a buffer format.
   Converts = 1 << 26,
+  /// Needs Feature::ScalarFloats.
+  ScalarFloat = 1 << 27,
+  /// MFMA. Any operand may be in accumulation registers, but the result and C both or neither.
+  MatrixCore = 1 << 28,
+  /// v_accvgpr: the source, or the result, is an accumulation register.
+  FromAccumulator = 1 << 29,
+  ToAccumulator = 1 << 30,
 };
 } // namespace flag
 
@@ -184,6 +196,12 @@ struct OpcodeInfo {
   constexpr bool hasTwoEncodings(Generation generation) const {
     return hasShortForm(generation) && !has(flag::ShortOnly | flag::CrossLane);
   }
+  /// Invalidates or writes back a vector cache.
+  constexpr bool controlsCache() const { return isVectorMemory() && !accessesMemory(); }
+  /// v_s_rcp_f32 and its like: they read and write scalar registers, whatever EXEC holds.
+  constexpr bool isPseudoScalar() const {
+    return has(flag::ScalarResult) && has(flag::Transcendental);
+  }
   constexpr bool accessesMemory() const { return has(flag::Load | flag::Store | flag::Atomic); }
   /// Whether a source can be negated or have its absolute value taken.
   constexpr bool takesSignModifiers(unsigned source) const {
@@ -207,7 +225,9 @@ inline const OpcodeInfo &info(Opcode opcode) {
 }
 
 inline bool hasOpcode(const Target &target, Opcode opcode) {
-  return info(opcode).existsOn(target.generation);
+  const OpcodeInfo &row = info(opcode);
+  return row.existsOn(target.generation) &&
+         (!row.has(flag::ScalarFloat) || target.has(Feature::ScalarFloats));
 }
 
 /// Whether `control` is a value of Modifiers::dppControl in this generation.
@@ -224,13 +244,20 @@ inline OperandType sourceType(const Instruction &instruction, unsigned source) {
 /// The source that is the literal, whatever its value, if there is one.
 constexpr std::optional<unsigned> fixedLiteralSource(Opcode opcode) {
   using enum Opcode;
-  if (opcode == v_fmamk_f32 || opcode == v_fmamk_f16 || opcode == v_madmk_f32)
+  if (opcode == v_fmamk_f32 || opcode == v_fmamk_f16 || opcode == v_madmk_f32 ||
+      opcode == s_fmamk_f32)
     return 1;
-  if (opcode == v_fmaak_f32 || opcode == v_fmaak_f16 || opcode == v_madak_f32)
+  if (opcode == v_fmaak_f32 || opcode == v_fmaak_f16 || opcode == v_madak_f32 ||
+      opcode == s_fmaak_f32)
     return 2;
   if (opcode == s_setreg_imm32_b32)
     return 0;
   return std::nullopt;
+}
+
+/// The source in the second field of a short encoding.
+constexpr unsigned secondEncodedSource(Opcode opcode) {
+  return fixedLiteralSource(opcode) == 1U ? 2 : 1;
 }
 
 /// Before gfx10, this is all that an image instruction says of Modifiers::dimension.
@@ -240,9 +267,18 @@ constexpr bool hasLayers(unsigned dimension) {
   return dimension >= Cube && dimension != Multisampled;
 }
 
+/// How many registers hold an image instruction's data.
+constexpr unsigned imageDataWords(const Modifiers &modifiers) {
+  const unsigned components = std::max(std::popcount(modifiers.dmask), 1);
+  return modifiers.d16 ? (components + 1) / 2 : components;
+}
+
 constexpr bool isPermuteLanes(Opcode opcode) {
   return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32;
 }
+
+/// Whether it is a minimum, maximum or median of floats that prefers a number to a NaN.
+bool skipsNaNs(Opcode opcode);
 
 /// Searches the whole table.
 std::optional<Opcode> findOpcode(llvm::StringRef name);

@@ -47,8 +47,35 @@ struct WaitCounts {
   bool operator==(const WaitCounts &) const = default;
 };
 
+/// gfx12 has an instruction for each counter, whose immediate is the count (RDNA4 ISA 5.7.1):
+/// s_wait_loadcnt, samplecnt, storecnt, dscnt (LDS) and kmcnt (scalar loads). Two more take a count
+/// of loads or of stores together with one for LDS.
+struct CombinedCounts {
+  unsigned memory = WaitCounts::MaxVectorMemory;
+  unsigned lds = WaitCounts::MaxLdsAndScalar;
+
+  constexpr uint16_t pack() const { return static_cast<uint16_t>(memory << 8 | lds); }
+  static constexpr CombinedCounts unpack(unsigned immediate) {
+    return {immediate >> 8 & WaitCounts::MaxVectorMemory, immediate & WaitCounts::MaxLdsAndScalar};
+  }
+};
+
+/// The source of gfx12's s_barrier_signal; its low half is the immediate of s_barrier_wait.
+constexpr uint32_t WorkGroupBarrier = UINT32_MAX;
+
 /// s_waitcnt_depctr with va_vdst(0): every vector instruction has written its result.
 constexpr uint16_t WaitForVectorResults = 0x0fff;
+
+/// gfx12 calls it s_wait_alu. These wait until scalar instructions have written their scalar
+/// registers (sa_sdst), vector ones theirs (va_sdst), and vector ones VCC (va_vcc). The bitwise
+/// and of two immediates waits for both.
+constexpr uint16_t WaitForScalarResults = 0xfffe;
+constexpr uint16_t WaitForMaskResults = 0xf1ff;
+constexpr uint16_t WaitForVcc = 0xfffd;
+
+constexpr bool includesWait(unsigned immediate, uint16_t wait) {
+  return (immediate | wait) == wait;
+}
 
 /// The va_vdst field of s_waitcnt_depctr.
 constexpr unsigned outstandingVectorResults(unsigned immediate) {

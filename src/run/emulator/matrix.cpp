@@ -1,4 +1,4 @@
-// WMMA (RDNA3 ISA 7.9). The manual leaves the rounding of the sums open; this rounds once.
+// Runs WMMA and MFMA on a wave's registers.
 #include "isa/gcn/matrix.h"
 
 #include "run/emulator/alu.h"
@@ -7,127 +7,53 @@
 namespace lathe::run::emulator {
 namespace {
 
-using enum Opcode;
-using isa::gcn::MatrixSize;
-using semantics::Word;
-using FloatFormat = semantics::Format;
+using isa::gcn::Element;
+using isa::gcn::MatrixPlace;
 
-/// The rows of A, or the columns of B.
-using Matrix = std::array<std::array<double, MatrixSize>, MatrixSize>;
-
-/// How an opcode's elements are read. Integers have no format.
-struct Shape {
-  unsigned factorBits;
-  std::optional<FloatFormat> factor;
-  std::optional<FloatFormat> sum;
-};
-
-Shape shapeOf(Opcode opcode) {
+/// The decoder gives an inline float in single precision, unless the operand has 64 bits.
+uint64_t constantElement(const Instruction &instruction, Element element) {
   using enum semantics::Format;
-  switch (opcode) {
-  case v_wmma_f32_16x16x16_f16:
-    return {16, Half, Float};
-  case v_wmma_f32_16x16x16_bf16:
-    return {16, BFloat, Float};
-  case v_wmma_f16_16x16x16_f16:
-    return {16, Half, Half};
-  case v_wmma_bf16_16x16x16_bf16:
-    return {16, BFloat, BFloat};
-  default:
-    return {opcode == v_wmma_i32_16x16x16_iu8 ? 8U : 4U, std::nullopt, std::nullopt};
-  }
-}
-
-bool isReplicated(const Operand &operand, Registers &registers) {
-  for (unsigned word = 0; word < operand.words; ++word) {
-    const Row &row = registers.row(operand, word);
-    if (!std::equal(row.begin(), row.begin() + MatrixSize, row.begin() + MatrixSize))
-      return false;
-  }
-  return true;
-}
-
-/// For integers, the neg bit says that they are signed.
-Matrix readFactor(const Instruction &instruction, unsigned index, const Shape &shape,
-                  Registers &registers) {
-  const Operand &operand = instruction.sources[index];
-  const bool negateHigh = hasLane(instruction.modifiers.negateHigh, index);
-  Matrix matrix;
-  for (unsigned lane = 0; lane < MatrixSize; ++lane) {
-    for (unsigned element = 0; element < MatrixSize; ++element) {
-      const unsigned bit = element * shape.factorBits;
-      const Word bits =
-          Word::constant(shape.factorBits, registers.row(operand, bit / 32)[lane] >> bit % 32);
-      const bool negate = element % 2 == 0 ? operand.negate : negateHigh;
-      matrix[lane][element] =
-          shape.factor ? toDouble(*shape.factor, negate ? floatNegate(bits) : bits)
-                       : static_cast<double>(operand.negate ? bits.signedValue()
-                                                            : static_cast<int64_t>(bits.bits));
-    }
-  }
-  return matrix;
-}
-
-double readAddend(const Instruction &instruction, const Shape &shape, uint32_t bits) {
-  if (!shape.sum)
-    return static_cast<int32_t>(bits);
-  const Operand &operand = instruction.sources[2];
-  double number = 0;
-  // The decoder gives an inline constant in single precision.
-  if (shape.sum == FloatFormat::Float ||
-      (!operand.isRegister() && bits >> 16 != 0 && bits >> 16 != 0xffff))
-    number = std::bit_cast<float>(bits);
-  else
-    number =
-        toDouble(*shape.sum,
-                 Word::constant(16, operand.isRegister() && operand.highHalf ? bits >> 16 : bits));
-  if (hasLane(instruction.modifiers.negateHigh, 2))
-    number = std::fabs(number);
-  return operand.negate ? -number : number;
-}
-
-uint32_t roundSum(const Instruction &instruction, const Shape &shape, double sum) {
-  if (shape.sum)
-    return semantics::fromDouble(*shape.sum, sum).bits;
-  const auto whole = static_cast<int64_t>(sum);
-  return instruction.modifiers.clamp ? std::clamp<int64_t>(whole, INT32_MIN, INT32_MAX) : whole;
+  const uint64_t bits = instruction.sources[2].value;
+  if (bitsOf(info(instruction.opcode).sources[2]) == 64 || bitsOf(element) == 32)
+    return bits;
+  if (const auto integer = static_cast<int32_t>(bits); integer >= -16 && integer <= 64)
+    return integer;
+  const semantics::Format format = element == Element::F64   ? Double
+                                   : element == Element::F16 ? Half
+                                                             : BFloat;
+  return semantics::fromDouble(format, toDouble(Float, {bits, 32})).bits;
 }
 
 } // namespace
 
 llvm::Error runMatrix(const Instruction &instruction, Registers &registers) {
-  if (registers.waveSize != 32)
-    return llvm::createStringError("WMMA in wave64 is not emulated");
-  if (registers.exec() == 0)
+  const isa::gcn::MatrixShape &shape = *isa::gcn::findMatrixShape(instruction.opcode);
+  // An MFMA ignores EXEC.
+  if (!shape.isMfma() && registers.exec() == 0)
     return llvm::Error::success();
-  if (registers.exec() != registers.allLanes())
+  if (!shape.isMfma() && registers.exec() != registers.allLanes())
     return llvm::createStringError("WMMA needs all lanes active");
-  if (!isReplicated(instruction.sources[0], registers) ||
-      !isReplicated(instruction.sources[1], registers))
-    return llvm::createStringError("lanes 16 to 31 must hold the same A and B as lanes 0 to 15");
 
-  const Shape shape = shapeOf(instruction.opcode);
-  const Matrix rows = readFactor(instruction, 0, shape, registers);
-  const Matrix columns = readFactor(instruction, 1, shape, registers);
-  const Operand &addend = instruction.sources[2];
-  const bool isNarrow = shape.sum && widthOf(*shape.sum) == 16;
-  for (unsigned word = 0; word < isa::gcn::accumulatorWords(registers.waveSize); ++word) {
-    Column sums;
-    for (unsigned lane = 0; lane < registers.waveSize; ++lane) {
-      const auto [row, column] = isa::gcn::accumulatorPosition(lane, word, registers.waveSize);
-      double sum =
-          readAddend(instruction, shape,
-                     addend.isRegister() ? registers.row(addend, word)[lane] : addend.value);
-      for (unsigned index = 0; index < MatrixSize; ++index)
-        sum += rows[row][index] * columns[column][index];
-      sums[lane] = roundSum(instruction, shape, sum);
-    }
-    Operand result = Operand::registers(instruction.results[0].reg + word);
-    result.highHalf = addend.highHalf;
-    registers.write(result, isNarrow ? OperandType::I16 : OperandType::I32, sums,
-                    registers.allLanes());
-  }
-  return llvm::Error::success();
+  const auto read = [&](unsigned source, MatrixPlace place) -> uint64_t {
+    const Operand &operand = instruction.sources[source];
+    if (!operand.isRegister())
+      return constantElement(instruction, shape.sum);
+    const Row *rows = &registers.row(operand, place.firstBit / 32);
+    if (place.bits == 64)
+      return llvm::Make_64(rows[1][place.lane], rows[0][place.lane]);
+    return rows[0][place.lane] >> place.firstBit % 32 &
+           llvm::maskTrailingOnes<uint32_t>(place.bits);
+  };
+  const auto write = [&](MatrixPlace place, uint64_t bits) {
+    Row *rows = &registers.row(instruction.results[0], place.firstBit / 32);
+    const unsigned shift = place.firstBit % 32;
+    const uint32_t mask = llvm::maskTrailingOnes<uint64_t>(place.bits) << shift;
+    rows[0][place.lane] = (rows[0][place.lane] & ~mask) | bits << shift;
+    if (place.bits == 64)
+      rows[1][place.lane] = llvm::Hi_32(bits);
+  };
+  return multiplyMatrices(instruction, {shape, registers.generation, registers.waveSize}, read,
+                          write);
 }
 
 } // namespace lathe::run::emulator

@@ -117,7 +117,7 @@ std::string Operation::text(const isa::Target &target) const {
   std::string result;
   llvm::raw_string_ostream out(result);
   if (second)
-    printPair(out, instruction, *second);
+    printPair(out, instruction, *second, target.generation);
   else
     print(out, instruction, target);
   return result;
