@@ -3,6 +3,7 @@
 #include "llvm_io/parse.h"
 
 #include "ir/failure.h"
+#include "llvm_io/old_text.h"
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -37,20 +38,6 @@ std::string cleanText(llvm::StringRef text) {
   }
   clean += text;
   return clean;
-}
-
-/// LLVM 21 renamed a constant that the debug information of each OpenCL kernel has. The length is
-/// the same, so errors keep their columns.
-void renameOldDebugConstants(std::string &text) {
-  constexpr std::string_view Old = "cc: DW_CC_LLVM_OpenCLKernel, types: ";
-  constexpr std::string_view New = "cc: DW_CC_LLVM_DeviceKernel, types: ";
-  for (size_t at = text.find(Old); at != std::string::npos; at = text.find(Old, at + 1)) {
-    const llvm::StringRef before =
-        llvm::StringRef(text).take_front(at).take_back(MaxDescriptionLength);
-    const llvm::StringRef line = before.substr(before.rfind('\n') + 1);
-    if (line.starts_with("!") && !line.contains('"'))
-      text.replace(at, Old.size(), New);
-  }
 }
 
 /// The position of the first bracket that is nested too deeply, or npos.
@@ -106,14 +93,16 @@ llvm::Error toError(const llvm::SMDiagnostic &diagnostic, const char *reason = "
       llvm::Twine(diagnostic.getColumnNo() + 1) + ": " + diagnostic.getMessage() + reason);
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef buffer,
-                                                        llvm::LLVMContext &context, Layout layout,
-                                                        unsigned maxNesting) {
-  std::string text = cleanText(buffer.getBuffer());
-  renameOldDebugConstants(text);
+bool isAboutOldSyntax(const llvm::SMDiagnostic &diagnostic) {
+  return diagnostic.getMessage().ends_with("constexprs are no longer supported") ||
+         diagnostic.getMessage().contains("DW_CC_LLVM_OpenCLKernel");
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+parseText(const std::string &text, llvm::StringRef name, llvm::LLVMContext &context, Layout layout,
+          unsigned maxNesting, bool isUpgraded = false) {
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, buffer.getBufferIdentifier()),
-                             {});
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), {});
   // Without a handler, warnings go to stderr.
   sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
   if (const size_t at = findDeepNesting(text, maxNesting); at != llvm::StringRef::npos)
@@ -122,13 +111,16 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseText(llvm::MemoryBufferRef bu
                                       "brackets are nested more than " + llvm::Twine(maxNesting) +
                                           " deep; --max-nesting raises the limit"));
 
-  auto module = std::make_unique<llvm::Module>(buffer.getBufferIdentifier(), context);
+  auto module = std::make_unique<llvm::Module>(name, context);
   llvm::SMDiagnostic diagnostic;
-  if (llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
-          .Run(/*UpgradeDebugInfo=*/false, chooseLayout(layout)))
+  if (!llvm::LLParser(text, sources, diagnostic, module.get(), nullptr, context)
+           .Run(/*UpgradeDebugInfo=*/false, chooseLayout(layout)))
+    return module;
+  if (isUpgraded || !isAboutOldSyntax(diagnostic))
     return toError(diagnostic,
                    diagnostic.getLoc().isValid() ? explain(diagnostic, text, *module) : "");
-  return module;
+
+  return parseText(upgradeOldText(text), name, context, layout, maxNesting, /*isUpgraded=*/true);
 }
 
 /// For the likely mistakes, where the parser's complaint would not help. Otherwise null.
@@ -187,7 +179,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseLazily(llvm::MemoryBufferRef 
   if (const char *kind = describeOtherFile(buffer.getBuffer()))
     return inFile(buffer.getBufferIdentifier(), llvm::createStringError(kind));
   if (bytes.size() < 4 || !llvm::isBitcode(bytes.begin(), bytes.end()))
-    return parseText(buffer, context, layout, limits.nesting);
+    return parseText(cleanText(buffer.getBuffer()), buffer.getBufferIdentifier(), context, layout,
+                     limits.nesting);
   auto module = llvm::getLazyBitcodeModule(buffer, context, /*ShouldLazyLoadMetadata=*/false,
                                            /*IsImporting=*/false,
                                            llvm::ParserCallbacks(chooseLayout(layout)));

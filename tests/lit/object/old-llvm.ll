@@ -1,13 +1,23 @@
-; Text as LLVM 14 writes it: typed pointers, its names for intrinsics, attributes and debug constants.
-; RUN: lathe run %s -mcpu=gfx1100 --grid 1 --group 1 --buffer u32=7,0 | FileCheck %s
-; CHECK: arg0: 7 7
+; Text as LLVM 14 writes it: typed pointers, constant expressions that are gone, and its names for
+; intrinsics, attributes and debug constants.
+; RUN: lathe run %s -mcpu=gfx1100 --grid 1 --group 1 --buffer u32=7,0,9,9 | FileCheck %s
+; CHECK: arg0: 7 7 4 1
 
 target triple = "amdgcn-amd-amdhsa"
 
+%struct.pair = type { i32, i32 }
+@"and (" = addrspace(3) global %struct.pair undef, align 8
+
 define amdgpu_kernel void @k(i8 addrspace(1)* nocapture %data) !dbg !3 {
+entry:
   call void @llvm.dbg.value(metadata i8 addrspace(1)* %data, metadata !5, metadata !DIExpression()), !dbg !6
   %second = getelementptr inbounds i8, i8 addrspace(1)* %data, i64 4
   call void @llvm.memcpy.p1i8.p1i8.i64(i8 addrspace(1)* %second, i8 addrspace(1)* %data, i64 4, i1 false)
+  %words = bitcast i8 addrspace(1)* %data to i32 addrspace(1)*
+  %third = getelementptr i32, i32 addrspace(1)* %words, i32 2
+  store i32 and (i32 ptrtoint (i32 addrspace(3)* getelementptr inbounds (%struct.pair, %struct.pair addrspace(3)* @"and (", i32 0, i32 1) to i32), i32 7), i32 addrspace(1)* %third
+  %fourth = getelementptr i32, i32 addrspace(1)* %words, i32 3
+  store i32 add nuw (i32 zext (i1 icmp ugt (i32 ptrtoint (%struct.pair addrspace(3)* @"and (" to i32), i32 70000) to i32), i32 1), i32 addrspace(1)* %fourth
   ret void
 }
 
