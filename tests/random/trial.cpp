@@ -76,8 +76,13 @@ public:
     for (ir::Definition &definition : input.module.functions)
       limitRegisters(definition, build);
     llvm::Expected<driver::Output> compiled = driver::compileModule(input, options);
-    if (!compiled)
-      return compiled.takeError();
+    if (!compiled) {
+      const std::string message = llvm::toString(compiled.takeError());
+      // cypress has no spilling, and says so.
+      const bool isStatedLimit =
+          source.isR600 && llvm::StringRef(message).contains("more registers");
+      return isStatedLimit ? llvm::Error::success() : llvm::createStringError(message);
+    }
     run::Memory memory = initial;
     if (llvm::Error error = emulate(compiled->file, memory))
       return error;
