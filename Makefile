@@ -11,6 +11,7 @@ PEER_TESTS ?= ../shared/peer-tests/instcombine
 GPU ?= gfx1100
 KERNELS ?= 100000
 PROGRAMS ?= 8
+FUZZ ?= -runs=20000
 PYTHON ?= /usr/bin/python3
 LIT ?= /usr/lib/llvm-22/bin/lit
 export CORPUS TINYGRAD
@@ -28,7 +29,7 @@ TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
 .PHONY: proofs corpus conformance piglit piglit-r600 tinygrad graphics gpu-test thread-check bench scaling
 .PHONY: bench-instcombine
-.PHONY: soak csmith
+.PHONY: soak csmith fuzz sanitize planted-faults
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -99,9 +100,23 @@ csmith: all
 	@tools/install-packages csmith libcsmith-dev
 	$(PYTHON) tests/conformance/csmith.py --count $(PROGRAMS)
 
+fuzz: all
+	@tools/install-packages libclang-rt-22-dev
+	tests/fuzz/run $(BUILD) $(FUZZ)
+
+planted-faults: everything
+	$(PYTHON) tests/random/planted_faults.py $(BUILD)
+
+# LLVM's libraries are built without the sanitizer, and do not lift the poison that its headers lay.
+sanitize:
+	@tools/install-packages libclang-rt-22-dev
+	ASAN_OPTIONS=allow_user_poisoning=0 $(MAKE) configure test BUILD=$(BUILD)/asan \
+	  CMAKE_FLAGS=-DLATHE_SANITIZERS=address,undefined
+
 soak: PROGRAMS = 2000
-soak: everything csmith
-	$(BUILD)/lathe-random-kernels -mcpu=$(GPU) --count $(KERNELS) --save $(BUILD)/failures
+soak: FUZZ = -max_total_time=600
+soak: everything csmith fuzz
+	$(BUILD)/lathe-random-kernels --count $(KERNELS) --save $(BUILD)/failures
 
 # The first run is a quick one that stops here if there is no GPU.
 gpu-test: everything
@@ -119,7 +134,7 @@ conformance: all corpus
 
 thread-check: corpus
 	@tools/install-packages libclang-rt-22-dev
-	$(MAKE) configure BUILD=$(BUILD)/tsan CMAKE_FLAGS=-DCMAKE_CXX_FLAGS=-fsanitize=thread
+	$(MAKE) configure BUILD=$(BUILD)/tsan CMAKE_FLAGS=-DLATHE_SANITIZERS=thread
 	ninja -C $(BUILD)/tsan lathe-thread-check
 	@$(BUILD)/tsan/lathe-thread-check $(CORPUS)/raw/*/*.bc
 

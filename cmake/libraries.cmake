@@ -7,6 +7,12 @@ target_compile_options(lathe_flags INTERFACE
   -ffunction-sections -fdata-sections -fvisibility=hidden -ffp-contract=off)
 target_link_options(lathe_flags INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 target_link_libraries(lathe_flags INTERFACE LLVMSupport)
+if(LATHE_SANITIZERS)
+  # The check of virtual calls needs type information, which LLVM's libraries may lack.
+  set(sanitize -fsanitize=${LATHE_SANITIZERS} -fno-sanitize=vptr -fno-sanitize-recover=all)
+  target_compile_options(lathe_flags INTERFACE ${sanitize} -O1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  target_link_options(lathe_flags INTERFACE ${sanitize})
+endif()
 
 # lathe_precompile(TARGET HEADER...) precompiles these and the common headers for a target of many
 # files, unless there is a compiler cache, which works better without.

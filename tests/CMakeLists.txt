@@ -41,3 +41,5 @@ target_link_libraries(lathe-time-instcombine PRIVATE lathe_driver)
 file(GLOB random_sources CONFIGURE_DEPENDS random/*.cpp)
 add_executable(lathe-random-kernels ${random_sources})
 target_link_libraries(lathe-random-kernels PRIVATE lathe_driver lathe_run)
+
+add_subdirectory(fuzz)

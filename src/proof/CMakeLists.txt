@@ -16,5 +16,9 @@ add_custom_command(OUTPUT ${embedded}
 # The program loads this, and with it Z3, only for a command that proves.
 add_library(lathe-prover MODULE module.cpp ${embedded})
 target_link_libraries(lathe-prover PRIVATE lathe_proof)
-target_link_options(lathe-prover PRIVATE LINKER:--exclude-libs=ALL LINKER:--no-undefined)
+target_link_options(lathe-prover PRIVATE LINKER:--exclude-libs=ALL)
+# A sanitizer's runtime is in the program.
+if(NOT LATHE_SANITIZERS)
+  target_link_options(lathe-prover PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(lathe-prover PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

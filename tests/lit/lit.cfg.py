@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -32,8 +33,8 @@ config.environment["PYTHONPATH"] = str(root / "python")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 if not Path("/dev/kfd").exists():
     config.available_features.add("no-gpu")
-# AddressSanitizer reserves more addresses than any cap on memory would allow.
-if "-fsanitize=" not in (build / "CMakeCache.txt").read_text():
+# A sanitized program allows no cap on memory, and a sanitized library no ordinary host.
+if not re.search("LATHE_SANITIZERS:STRING=.", (build / "CMakeCache.txt").read_text()):
     config.available_features.add("no-sanitizer")
 config.substitutions += [
     ("%{python}", shlex.quote(sys.executable)),

@@ -1,0 +1,20 @@
+# lathe_fuzzer(NAME LIBRARY SOURCE...) builds lathe-fuzz-NAME on request. Only the sources named,
+# from src, are built again with coverage and sanitizers; the rest comes from the library.
+function(lathe_fuzzer name library)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
+  set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  add_executable(lathe-fuzz-${name} EXCLUDE_FROM_ALL ${name}.cpp ${ARGN})
+  target_compile_options(lathe-fuzz-${name} PRIVATE -O1 ${flags})
+  target_link_options(lathe-fuzz-${name} PRIVATE ${flags})
+  target_link_libraries(lathe-fuzz-${name} PRIVATE ${library})
+  # For the headers that it generates.
+  add_dependencies(lathe-fuzz-${name} ${library})
+endfunction()
+
+lathe_fuzzer(arguments lathe_workload cli/element_type.cpp cli/image_flags.cpp cli/workload.cpp)
+lathe_fuzzer(code_object lathe_run
+  run/code_object.cpp run/kernel_metadata.cpp run/launch.cpp run/r600/object.cpp)
+lathe_fuzzer(machine_code lathe_isa isa/gcn/decode.cpp isa/gcn/print.cpp)
+lathe_fuzzer(npy lathe_workload cli/npy.cpp)
+lathe_fuzzer(rules lathe_rules
+  rules/parser.cpp rules/rule_builder.cpp rules/term_parser.cpp rules/tokens.cpp)
