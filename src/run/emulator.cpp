@@ -22,7 +22,8 @@ void passBarrier(Group &group, std::vector<Wave> &waves) {
     if (wave.state == Wave::State::Ended)
       for (const Queue queue : {Queue::VectorLoads, Queue::VectorStores, Queue::Lds})
         wave.waits.waitFor(queue, 0);
-    group.stores.noteAtBarrier(wave.index, wave.waits);
+    if (!std::exchange(wave.hasSignaled, false) || wave.state == Wave::State::Ended)
+      group.stores.noteAtBarrier(wave.index, wave.waits);
     latest = std::max(latest, wave.clock.now());
   }
   group.stores.passBarrier();
@@ -105,7 +106,7 @@ llvm::Expected<Statistics> emulator::runGroups(const CodeObject &object,
                                                const Descriptor &descriptor, const Launch &launch,
                                                uint32_t ldsBytes, Memory &memory,
                                                Graphics *graphics) {
-  Code code(object, memory, descriptor.vectorRegisters);
+  Code code(object, memory, descriptor.registers);
   Statistics statistics;
   for (uint64_t index = 0, count = launch.groupsToRun(); index < count; ++index) {
     const Size3 id = launch.groupId(index);

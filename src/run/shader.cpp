@@ -22,8 +22,8 @@ llvm::Expected<Descriptor> describe(const CodeObject &object, const Launch &laun
   const bool isCompute = shader.stage == Stage::Compute;
   Descriptor descriptor{
       .entry = object.codeAddress,
-      .vectorRegisters =
-          std::min((shader.resources % 64 + 1) * (object.target.waveSize == 32 ? 8 : 4), 256U),
+      .registers = {std::min((shader.resources % 64 + 1) * (object.target.waveSize == 32 ? 8 : 4),
+                             256U)},
       .floatMode = isCompute ? static_cast<uint8_t>(shader.resources >> 12) : GraphicsFloatMode,
       .hasGroupId = {isCompute, isCompute, isCompute},
       .lastWorkItemAxis = isCompute ? 2U : 0U};

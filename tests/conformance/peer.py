@@ -32,15 +32,17 @@ def for_any_gpu(path: Path) -> bytes:
     return re.sub(rb' "target-(cpu|features)"="[^"]*"', b"", run("llvm-dis-22", path, "-o", "-"))
 
 
-def llc_object(path: Path, cpu: str, cache: Path) -> Path:
+def llc_object(path: Path, cpu: str, cache: Path, features: str = "") -> Path:
     def compile_module() -> bytes:
-        ir = path.read_bytes() if cpu == CORPUS_CPU else for_any_gpu(path)
-        return run("llc-22", f"-mcpu={cpu}", "-filetype=obj", "-o", "-", stdin=ir)
-    return cached(path, f"-{cpu}.o", cache, compile_module)
+        ir = path.read_bytes() if cpu == CORPUS_CPU and not features else for_any_gpu(path)
+        flags = [f"-mcpu={cpu}", f"-mattr={features}", "-filetype=obj"]
+        return run("llc-22", *flags, "-o", "-", stdin=ir)
+    return cached(path, f"-{cpu}{features}.o", cache, compile_module)
 
 
-def llc_code_object(path: Path, cpu: str, cache: Path) -> Path:
-    return cached(path, f"-{cpu}.hsaco", cache, lambda: link(llc_object(path, cpu, cache)))
+def llc_code_object(path: Path, cpu: str, cache: Path, features: str = "") -> Path:
+    return cached(path, f"-{cpu}{features}.hsaco", cache,
+                  lambda: link(llc_object(path, cpu, cache, features)))
 
 
 def tinygrad_code_object(path: Path, cpu: str, cache: Path) -> Path:

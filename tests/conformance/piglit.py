@@ -1,11 +1,13 @@
 #!/usr/bin/python3
 """Runs piglit's OpenCL cases in the emulator, with llc-22's code and with lathe's.
 
-It fails if llc's code passes under 97% of the cases, or if lathe's fails one that llc's passes.
+It fails if llc's code passes under 97% of the cases or draws a report of a missing wait or a
+hazard, or if lathe's code fails a case that llc's passes.
 Modules with inline assembly, which lathe refuses, are counted apart.
 """
 
 import argparse
+import re
 import shlex
 import sys
 import tempfile
@@ -102,8 +104,11 @@ def report(compiler: str, results: list[Result], options: argparse.Namespace) ->
     passed = len(results) - len(failed) - refused
     if compiler == LLC:
         list_failures(compiler, failed, options)
-        print(f"piglit, llc: {passed} of {len(results)} passed")
-        return passed >= LEAST_SHARE_FOR_LLC * len(results)
+        reports = sum(bool(re.search("missing wait:|hazard:", str(result.outcomes[LLC])))
+                      for result in failed)
+        print(f"piglit, llc: {passed} of {len(results)} passed, "
+              f"{reports} with a report of a wait or a hazard")
+        return passed >= LEAST_SHARE_FOR_LLC * len(results) and reports == 0
 
     own = [result for result in failed if not isinstance(result.outcomes.get(LLC), Failed)]
     list_failures(compiler, own, options)
@@ -117,6 +122,8 @@ def make_piglit_parser(description: str | None) -> argparse.ArgumentParser:
     parser = make_parser(description)
     parser.add_argument("--case", default="", metavar="PATTERN",
                         help="a regular expression for the kernel's or the case's name")
+    parser.add_argument("--mattr", default="", metavar="FEATURES",
+                        help="for both compilers, as in --mattr=+wavefrontsize64")
     parser.set_defaults(runner=None, commands=False)
     return parser
 

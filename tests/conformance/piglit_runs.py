@@ -57,10 +57,10 @@ def build(module: Module, compiler: str, folder: Path, options: argparse.Namespa
     if compiler == INTERPRETER:
         return module.raw
     if compiler == LLC:
-        return llc_code_object(module.optimized, options.cpu, options.corpus / "llc")
+        return llc_code_object(module.optimized, options.cpu, options.corpus / "llc", options.mattr)
     output = folder / f"{compiler}.hsaco"
-    run(options.lathe, "compile", f"-mcpu={options.cpu}", f"-{compiler}", *options.flags,
-        module.raw, "-o", output)
+    run(options.lathe, "compile", f"-mcpu={options.cpu}", f"-mattr={options.mattr}",
+        f"-{compiler}", *options.flags, module.raw, "-o", output)
     return output
 
 

@@ -13,6 +13,16 @@ using llvm::Error;
 
 constexpr unsigned ScalarFileEnd = reg::Exec + 2;
 
+bool isWideShift(Opcode opcode) {
+  return llvm::is_contained({v_lshlrev_b64, v_lshrrev_b64, v_ashrrev_i64}, opcode);
+}
+
+/// gfx90a reads the amount as a pair, and gets it wrong if the next register is not the wave's.
+bool shiftsByLastRegister(const Instruction &instruction, unsigned registers) {
+  const unsigned next = instruction.sources[0].reg + 1;
+  return isWideShift(instruction.opcode) && next % 8 == 0 && next >= reg::FirstVector + registers;
+}
+
 /// RDNA3 ISA 7.2.2.3.
 Error checkConstantBus(const Instruction &instruction, const Target &target) {
   llvm::SmallVector<unsigned, 4> scalars;
@@ -21,9 +31,7 @@ Error checkConstantBus(const Instruction &instruction, const Target &target) {
         !(source.reg == reg::M0 && instruction.opcode == v_writelane_b32) &&
         !llvm::is_contained(scalars, source.reg))
       scalars.push_back(source.reg);
-  const bool isWideShift =
-      llvm::is_contained({v_lshlrev_b64, v_lshrrev_b64, v_ashrrev_i64}, instruction.opcode);
-  const unsigned limit = isWideShift ? 1 : target.constantBusLimit;
+  const unsigned limit = isWideShift(instruction.opcode) ? 1 : target.constantBusLimit;
   if (scalars.size() + literalOf(instruction).has_value() > limit)
     return createStringError("illegal instruction: the constant bus carries only " +
                              llvm::Twine(limit) + " scalar registers and literals");
@@ -147,6 +155,10 @@ Error checkLegality(const Instruction &instruction, const Target &target, unsign
     return createStringError("illegal instruction: on this GPU a long encoding takes no literal");
   if (Error error = checkConstantBus(instruction, target))
     return error;
+  if (target.generation == Generation::Gfx90a &&
+      shiftsByLastRegister(instruction, vectorRegisters + accumulators))
+    return createStringError(
+        "hazard: on this GPU the amount must not be in the wave's last register");
   return checkOverlap(instruction, target);
 }
 

@@ -30,24 +30,24 @@ public:
                         : Queue::VectorLoads) {}
 
   Error runScalarLoad(uint64_t finishTime) {
+    const unsigned bytes = bitsOf(row.results[0]) / 8;
+    // Each part of the address loses its low bits.
+    const int64_t aligned = -int64_t{std::min(bytes, 4U)};
     const int64_t total =
-        (offset & ~3) + static_cast<int64_t>(registers.readScalar(instruction.sources[1]) & ~3U);
+        (offset & aligned) +
+        (static_cast<int64_t>(registers.readScalar(instruction.sources[1])) & aligned);
     if (total < 0)
       return createStringError("illegal instruction: its offsets add up to a negative number");
     if (instruction.sources[0].words == 4)
-      return runScalarBufferLoad(total, finishTime);
-    const uint64_t address = (registers.readScalar(instruction.sources[0]) & ~uint64_t{3}) + total;
-    const Operand &result = instruction.results[0];
-    const unsigned bytes = 4 * result.words;
+      return runScalarBufferLoad(total, std::min(bytes, 4U), finishTime);
+    const uint64_t address = (registers.readScalar(instruction.sources[0]) & aligned) + total;
     if (const Operation *store = group.stores.findBeforeScalarLoad(address, bytes, wave.index))
       return createStringError("hazard: the scalar cache may not see " +
                                group.code.describe(*store));
-    Words words;
+    Words words{};
     if (Error error = load(address, bytes, 0, words.data()))
       return error;
-    for (unsigned word = 0; word < result.words && result.reg != reg::Null; ++word)
-      registers.scalar(result.reg + word) = words[word];
-    wave.waits.issue(Queue::ScalarLoads, operation, finishTime);
+    deliverScalars(words, finishTime);
     return Error::success();
   }
 
@@ -60,7 +60,7 @@ public:
     else if (row.format != Format::Ds)
       scalarPart = registers.readScalar(instruction.sources[2]);
     if (row.has(flag::Atomic))
-      update = findAtomicUpdate(row.name);
+      update = findAtomicUpdate(row, registers.generation);
     if (row.has(flag::CrossLane))
       runLdsPermutation(instruction, registers);
     else
@@ -80,16 +80,24 @@ public:
   }
 
 private:
-  Error runScalarBufferLoad(uint64_t start, uint64_t finishTime) {
-    const BufferResource resource(instruction.sources[0], wave);
+  void deliverScalars(Words &words, uint64_t finishTime) {
     const Operand &result = instruction.results[0];
-    for (unsigned word = 0; word < result.words && result.reg != reg::Null; ++word) {
-      uint32_t &target = registers.scalar(result.reg + word) = 0;
-      if (const std::optional<uint64_t> address = resource.locateWord(start + 4 * word))
-        if (Error error = load(*address, 4, 0, &target))
-          return error;
-    }
+    if (row.has(flag::SignExtends))
+      words[0] = llvm::SignExtend32(words[0], bitsOf(row.results[0]));
+    if (result.reg != reg::Null)
+      std::copy_n(words.begin(), result.words, &registers.scalar(result.reg));
     wave.waits.issue(Queue::ScalarLoads, operation, finishTime);
+  }
+
+  /// `step` is the bytes for each register.
+  Error runScalarBufferLoad(uint64_t start, unsigned step, uint64_t finishTime) {
+    const BufferResource resource(instruction.sources[0], wave);
+    Words words{};
+    for (unsigned word = 0; word < instruction.results[0].words; ++word)
+      if (const std::optional<uint64_t> address = resource.locateScalar(start + 4 * word, step))
+        if (Error error = load(*address, step, 0, &words[word]))
+          return error;
+    deliverScalars(words, finishTime);
     return Error::success();
   }
 
@@ -102,12 +110,16 @@ private:
   }
 
   llvm::Expected<uint64_t> scratchAddress(uint64_t vectorPart) const {
+    // On gfx12 the parts are signed.
+    if (registers.generation >= isa::Generation::Gfx12)
+      return PrivateAperture | llvm::Lo_32(vectorPart + scalarPart + offset);
     const bool hasVector = instruction.sources[0].isRegister();
     if (hasVector && instruction.sources[2].isRegister() &&
         vectorPart % 4 + (scalarPart + offset) % 4 >= 4)
-      return createStringError("hazard: gfx11 loses a carry out of the low two bits when it adds a "
-                               "vector and a scalar scratch address");
-    if (hasVector && offset < 0 && offset % 4 != 0)
+      return createStringError("hazard: this GPU loses a carry out of the low two bits when it "
+                               "adds a vector and a scalar scratch address");
+    if (hasVector && offset < 0 && offset % 4 != 0 &&
+        registers.generation == isa::Generation::Gfx11)
       return createStringError(
           "hazard: gfx11 mishandles a negative scratch offset that is not a multiple of 4");
     const uint64_t sum = vectorPart + scalarPart + offset;
@@ -183,7 +195,8 @@ private:
       return Error::success();
     }
     const unsigned fewest = fewestNeededBytes(bytes);
-    for (unsigned part = bytes - 1; part >= fewest && address % std::min(bytes, 16U) == 0; --part) {
+    for (unsigned part = bytes - 1;
+         part >= fewest && address % std::min(llvm::bit_ceil(bytes), 16U) == 0; --part) {
       if (const uint8_t *source = find(address, part, lane, Access::Read)) {
         fillWithGarbage(data, bytes, address);
         std::memcpy(data, source, part);
@@ -243,6 +256,8 @@ private:
     uint32_t &target = registers.row(instruction.results[0])[lane];
     if (row.has(flag::SignExtends))
       value = llvm::SignExtend32(value, 8 * bytes);
+    if (group.target.has(isa::Feature::SramEcc))
+      target = 0;
     if (!row.has(flag::KeepsDestination))
       target = value;
     else if (row.has(flag::HighHalf))

@@ -4,10 +4,15 @@
 
 #include "run/emulator/registers.h"
 
+namespace lathe::isa::gcn {
+struct FloatMode;
+}
+
 namespace lathe::run::emulator {
 
-llvm::Error runScalarAlu(const Instruction &instruction, Registers &registers);
-/// `mode` is the low byte of the MODE register.
+// `mode` is the low byte of the MODE register.
+llvm::Expected<isa::gcn::FloatMode> floatModeOf(const Operation &operation, uint8_t mode);
+llvm::Error runScalarAlu(const Operation &operation, Registers &registers, uint8_t mode);
 llvm::Error runVectorAlu(const Operation &operation, Registers &registers, uint8_t mode);
 llvm::Error runMatrix(const Instruction &instruction, Registers &registers);
 

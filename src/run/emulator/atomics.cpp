@@ -6,8 +6,27 @@
 
 namespace lathe::run::emulator {
 
-AtomicUpdate findAtomicUpdate(llvm::StringRef mnemonic) {
-  using semantics::Word;
+namespace {
+
+using semantics::Format;
+using semantics::Word;
+
+Word addHalves(Format format, Word old, Word data) {
+  const auto sum = [&](unsigned low) {
+    return floatAdd(format, extract(old, low, 16), extract(data, low, 16));
+  };
+  return concat(sum(16), sum(0));
+}
+
+Word addFlushing(Word old, Word data) {
+  const auto flushed = [](Word value) { return flushSubnormal(Format::Float, value, true); };
+  return flushed(floatAdd(Format::Float, flushed(old), flushed(data)));
+}
+
+} // namespace
+
+AtomicUpdate findAtomicUpdate(const isa::gcn::OpcodeInfo &row, isa::Generation generation) {
+  const llvm::StringRef mnemonic = row.name;
   // As in ds_min_rtn_i32 and global_atomic_min_i32.
   llvm::StringRef rest = mnemonic.split('_').second;
   rest.consume_front("atomic_");
@@ -18,6 +37,12 @@ AtomicUpdate findAtomicUpdate(llvm::StringRef mnemonic) {
   (+[]([[maybe_unused]] Word old, Word data, [[maybe_unused]] Word comparand) {                    \
     return __VA_ARGS__;                                                                            \
   })
+  if (operation == "pk")
+    return mnemonic.ends_with("bf16") ? UPDATE(addHalves(Format::BFloat, old, data))
+                                      : UPDATE(addHalves(Format::Half, old, data));
+  // gfx90a's second-level cache knows no subnormals.
+  if (generation == isa::Generation::Gfx90a && mnemonic.ends_with("atomic_add_f32"))
+    return UPDATE(addFlushing(old, data));
   if (type == 'f')
     return llvm::StringSwitch<AtomicUpdate>(operation)
         .Case("min", UPDATE(isa::gcn::floatMin(old, data)))

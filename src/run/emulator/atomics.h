@@ -1,6 +1,7 @@
 // What an atomic instruction leaves in memory (RDNA3 ISA 16.15, 16.20).
 #pragma once
 
+#include "isa/gcn/table.h"
 #include "semantics/word_domain.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -12,6 +13,6 @@ using AtomicUpdate = semantics::Word (*)(semantics::Word old, semantics::Word da
                                          semantics::Word comparand);
 
 /// The LDS, global and flat forms of an operation share the words of their mnemonics.
-AtomicUpdate findAtomicUpdate(llvm::StringRef mnemonic);
+AtomicUpdate findAtomicUpdate(const isa::gcn::OpcodeInfo &row, isa::Generation generation);
 
 } // namespace lathe::run::emulator

@@ -59,9 +59,9 @@ llvm::Expected<std::optional<uint64_t>> BufferResource::locate(const Instruction
   return start + place;
 }
 
-std::optional<uint64_t> BufferResource::locateWord(uint64_t offset) const {
+std::optional<uint64_t> BufferResource::locateScalar(uint64_t offset, unsigned bytes) const {
   const uint64_t size = uint64_t{records} * std::max(stride, 1U);
-  return offset + 4 <= size ? std::optional((base & ~uint64_t{3}) + offset) : std::nullopt;
+  return offset + bytes <= size ? std::optional((base & -uint64_t{bytes}) + offset) : std::nullopt;
 }
 
 bool movesWholeWords(const Instruction &instruction, Generation generation) {

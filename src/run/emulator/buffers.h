@@ -15,7 +15,7 @@ public:
   llvm::Expected<std::optional<uint64_t>> locate(const Instruction &instruction, unsigned lane,
                                                  unsigned skipped, unsigned bytes) const;
   /// The same for a scalar load.
-  std::optional<uint64_t> locateWord(uint64_t offset) const;
+  std::optional<uint64_t> locateScalar(uint64_t offset, unsigned bytes) const;
 
 private:
   llvm::Expected<std::optional<uint64_t>> locateInScratch(uint64_t start, uint32_t offset,

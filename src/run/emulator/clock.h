@@ -6,7 +6,7 @@
 
 namespace lathe::run::emulator {
 
-Timing timingOf(const Operation &operation);
+Timing timingOf(const Operation &operation, const isa::Target &target);
 
 class Clock {
 public:
@@ -14,6 +14,10 @@ public:
   uint64_t issue(const Operation &operation) {
     for (const unsigned number : operation.reads)
       time = std::max(time, ready[number]);
+    if (operation.kind == Kind::Matrix) {
+      time = std::max(time, matrixUnitFree);
+      matrixUnitFree = time + operation.timing.latency;
+    }
     const uint64_t finish = time + operation.timing.latency;
     // A load's registers are the concern of s_waitcnt.
     if (operation.kind <= Kind::Matrix)
@@ -32,6 +36,7 @@ private:
   static constexpr unsigned TakenBranchCycles = 8;
 
   uint64_t time = 0;
+  uint64_t matrixUnitFree = 0;
   std::array<uint64_t, RegisterCount> ready{};
 };
 

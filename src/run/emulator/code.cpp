@@ -1,5 +1,6 @@
 #include "run/emulator/code.h"
 
+#include "isa/gcn/names.h"
 #include "run/emulator/legality.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -7,10 +8,10 @@
 
 namespace lathe::run::emulator {
 
-Code::Code(const CodeObject &object, Memory &memory, unsigned vectorRegisters)
+Code::Code(const CodeObject &object, Memory &memory, RegisterCounts registers)
     : object(object),
       bytes(memory.find(object.codeAddress, object.codeBytes, Access::Read), object.codeBytes),
-      vectorRegisters(vectorRegisters), byWord(object.codeBytes / 4) {}
+      registers(registers), byWord(object.codeBytes / 4) {}
 
 llvm::Expected<Operation *> Code::decode(uint64_t address) {
   const uint64_t offset = address - object.codeAddress;
@@ -22,8 +23,8 @@ llvm::Expected<Operation *> Code::decode(uint64_t address) {
   if (!decoded)
     return llvm::createStringError(place(address) + ": " + toString(decoded.takeError()));
 
-  Operation &operation = operations.emplace_back(makeOperation(*decoded, address));
-  if (llvm::Error error = checkLegality(operation, object.target, vectorRegisters))
+  Operation &operation = operations.emplace_back(makeOperation(*decoded, address, object.target));
+  if (llvm::Error error = checkLegality(operation, object.target, registers))
     return llvm::createStringError(describe(operation) + ": " + toString(std::move(error)));
   return byWord[offset / 4] = &operation;
 }
@@ -41,8 +42,11 @@ std::string Code::describe(const Operation &operation) const {
 }
 
 void Code::addCounts(Statistics &statistics) const {
-  const auto dualName = [](const Instruction &half) {
-    return std::string(info(half.opcode).name).replace(0, 1, "v_dual");
+  const auto nameOf = [&](const Instruction &instruction) {
+    return mnemonic(instruction.opcode, object.target.generation);
+  };
+  const auto dualName = [&](const Instruction &half) {
+    return nameOf(half).replace(0, 1, "v_dual");
   };
   for (const Operation &operation : operations) {
     statistics.instructions += operation.timesRun;
@@ -51,7 +55,7 @@ void Code::addCounts(Statistics &statistics) const {
       statistics.byName[dualName(operation.instruction)] += operation.timesRun;
       statistics.byName[dualName(*operation.second)] += operation.timesRun;
     } else {
-      statistics.byName[operation.row->name] += operation.timesRun;
+      statistics.byName[nameOf(operation.instruction)] += operation.timesRun;
     }
   }
 }

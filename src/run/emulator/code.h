@@ -10,7 +10,7 @@ namespace lathe::run::emulator {
 
 class Code {
 public:
-  Code(const CodeObject &object, Memory &memory, unsigned vectorRegisters);
+  Code(const CodeObject &object, Memory &memory, RegisterCounts registers);
 
   llvm::Expected<Operation *> at(uint64_t address) {
     const uint64_t offset = address - object.codeAddress;
@@ -31,7 +31,7 @@ private:
 
   const CodeObject &object;
   llvm::ArrayRef<uint8_t> bytes;
-  unsigned vectorRegisters;
+  RegisterCounts registers;
   std::deque<Operation> operations;
   std::vector<Operation *> byWord;
 };

@@ -56,6 +56,59 @@ void waitForCounts(Wave &wave, isa::gcn::WaitCounts counts) {
   waitFor(wave, Queue::ScalarLoads, counts.ldsAndScalar);
 }
 
+void runWait(const Instruction &instruction, Wave &wave) {
+  using isa::gcn::WaitCounts;
+  constexpr std::pair<Opcode, Queue> Counters[] = {
+      {s_wait_loadcnt, Queue::VectorLoads},   {s_wait_samplecnt, Queue::Samples},
+      {s_wait_storecnt, Queue::VectorStores}, {s_wait_dscnt, Queue::Lds},
+      {s_wait_kmcnt, Queue::ScalarLoads},     {s_wait_expcnt, Queue::Exports}};
+  const Opcode opcode = instruction.opcode;
+  const int immediate = instruction.modifiers.immediate;
+  const isa::Generation generation = wave.group.target.generation;
+  const bool waitsForAll =
+      opcode == s_wait_idle || (opcode == s_waitcnt && generation >= isa::Generation::Gfx12);
+  for (const auto &[wait, queue] : Counters)
+    if (opcode == wait || waitsForAll)
+      waitFor(wave, queue, waitsForAll ? 0 : immediate & WaitCounts::MaxVectorMemory);
+  if (opcode == s_waitcnt)
+    waitForCounts(wave, WaitCounts::unpack(immediate, generation));
+  if (opcode == s_waitcnt_vscnt)
+    waitFor(wave, Queue::VectorStores,
+            (wave.registers.readScalar(instruction.sources[0]) + immediate) &
+                WaitCounts::MaxVectorStores);
+  if (opcode == s_wait_loadcnt_dscnt || opcode == s_wait_storecnt_dscnt) {
+    const auto [memory, lds] = isa::gcn::CombinedCounts::unpack(immediate);
+    waitFor(wave, opcode == s_wait_loadcnt_dscnt ? Queue::VectorLoads : Queue::VectorStores,
+            memory);
+    waitFor(wave, Queue::Lds, lds);
+  }
+}
+
+/// The others go on once the last wave has signaled, so its stores count as they are then.
+Error runSplitBarrier(const Instruction &instruction, Wave &wave) {
+  const bool signals = instruction.opcode == s_barrier_signal;
+  const uint16_t barrier = signals ? instruction.sources[0].value : instruction.modifiers.immediate;
+  if (barrier != static_cast<uint16_t>(isa::gcn::WorkGroupBarrier))
+    return createStringError("of the barriers, only the work-group's is emulated");
+  if (signals == wave.hasSignaled)
+    return createStringError(signals ? "hazard: it signals the barrier twice without waiting for it"
+                                     : "hazard: it waits for a barrier that it has not signaled");
+  if (signals) {
+    wave.hasSignaled = true;
+    wave.group.stores.noteAtBarrier(wave.index, wave.waits);
+  } else {
+    wave.state = Wave::State::AtBarrier;
+  }
+  return Error::success();
+}
+
+void startIndexing(const Instruction &instruction, Wave &wave) {
+  uint32_t &control = wave.registers.scalar(reg::M0);
+  control = (control & ~0xf0ffU) | instruction.modifiers.immediate << 12 |
+            (wave.registers.readScalar(instruction.sources[0]) & 255);
+  wave.indexesRegisters = true;
+}
+
 void setModeBits(Wave &wave, unsigned offset, unsigned width, uint32_t value) {
   const uint32_t mask = llvm::maskTrailingOnes<uint32_t>(width) << offset;
   wave.mode = (wave.mode & ~mask) | (value << offset & mask);
@@ -105,14 +158,25 @@ Error runControl(const Operation &operation, Wave &wave) {
     branch(operation, wave);
     return Error::success();
   }
+  if (operation.kind == Kind::Wait) {
+    runWait(instruction, wave);
+    return Error::success();
+  }
   switch (instruction.opcode) {
-  case s_waitcnt:
-    waitForCounts(wave, isa::gcn::WaitCounts::unpack(immediate, wave.group.target.generation));
+  case s_barrier_signal:
+  case s_barrier_wait:
+    return runSplitBarrier(instruction, wave);
+  case global_inv:
+  case global_wb:
+  case global_wbinv:
+    wave.waits.issue(instruction.opcode == global_inv ? Queue::VectorLoads : Queue::VectorStores,
+                     operation, 0);
     break;
-  case s_waitcnt_vscnt:
-    waitFor(wave, Queue::VectorStores,
-            (wave.registers.readScalar(instruction.sources[0]) + immediate) &
-                isa::gcn::WaitCounts::MaxVectorStores);
+  case s_set_gpr_idx_on:
+    startIndexing(instruction, wave);
+    break;
+  case s_set_gpr_idx_off:
+    wave.indexesRegisters = false;
     break;
   case s_barrier:
     wave.state = Wave::State::AtBarrier;

@@ -83,6 +83,16 @@ void permuteRows(const Instruction &instruction, Registers &registers) {
   registers.write(instruction.results[0], OperandType::I32, values, written);
 }
 
+/// It does nothing in wave32.
+void swapHalvesOfWave(const Instruction &instruction, Registers &registers) {
+  if (registers.waveSize != MaxWaveSize)
+    return;
+  Column values;
+  registers.read(instruction.sources[0], OperandType::I32, values);
+  std::rotate(values.begin(), values.begin() + MaxWaveSize / 2, values.end());
+  registers.write(instruction.results[0], OperandType::I32, values, registers.exec());
+}
+
 void countBitsBelow(const Instruction &instruction, Registers &registers) {
   Column masks, sums;
   registers.read(instruction.sources[0], OperandType::I32, masks);
@@ -152,6 +162,9 @@ bool runVectorMove(const Instruction &instruction, Registers &registers) {
   case v_permlanex16_b32:
     permuteRows(instruction, registers);
     return true;
+  case v_permlane64_b32:
+    swapHalvesOfWave(instruction, registers);
+    return true;
   case v_mbcnt_lo_u32_b32:
   case v_mbcnt_hi_u32_b32:
     if (instruction.modifiers.dpp)
@@ -173,8 +186,10 @@ void runLdsPermutation(const Instruction &instruction, Registers &registers) {
   const bool isSwizzle = instruction.opcode == ds_swizzle_b32;
   const Row &addresses = registers.row(instruction.sources[0]);
   const Row &data = registers.row(instruction.sources[isSwizzle ? 0 : 1]);
-  // Only the permutations of gfx8 and gfx9 reach across both halves of a wave64.
-  const unsigned span = isSwizzle || registers.generation >= isa::Generation::Gfx10 ? 32 : 64;
+  // On gfx10 and gfx11 the permutations stay within each half of a wave64.
+  const bool staysInHalf = isSwizzle || registers.generation == isa::Generation::Gfx10 ||
+                           registers.generation == isa::Generation::Gfx11;
+  const unsigned span = staysInHalf ? 32 : registers.waveSize;
   Column results{};
   for (const unsigned lane : LanesOf{active}) {
     const unsigned other =

@@ -28,9 +28,10 @@ llvm::Error checkDescriptor(const kernel_descriptor_t &raw, const KernelLayout &
     return createStringError("its wave size is not that of the other kernels, or not the GPU's");
   constexpr uint16_t ScratchRegisters = KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER |
                                         KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT;
-  if (((raw.kernel_code_properties & ScratchRegisters) != 0 &&
-       target.has(isa::Feature::ScratchInstructions)) ||
-      raw.kernarg_preload != 0)
+  if (raw.kernarg_preload != 0)
+    return createStringError("arguments that are preloaded into registers are not emulated");
+  if ((raw.kernel_code_properties & ScratchRegisters) != 0 &&
+      target.has(isa::Feature::ScratchInstructions))
     return createStringError("its descriptor asks for registers that this GPU does not set");
   if (raw.group_segment_fixed_size != layout.ldsBytes ||
       raw.private_segment_fixed_size != layout.scratchBytes)
@@ -68,6 +69,18 @@ std::vector<std::optional<uint32_t>> enabledUserRegisters(const kernel_descripto
   return registers;
 }
 
+/// On CDNA the descriptor says where in the wave's registers the accumulation registers start.
+RegisterCounts countRegisters(const kernel_descriptor_t &raw, const isa::Target &target) {
+  const unsigned blocks =
+      fieldOf(raw.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1;
+  if (target.accumulatorRegisters == 0)
+    return {std::min(blocks * (target.waveSize == 32 ? 8 : 4), target.vectorRegisters)};
+  const unsigned total = 8 * blocks;
+  const unsigned vector = std::min(
+      4 * (fieldOf(raw.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET) + 1), total);
+  return {vector, std::min(total - vector, target.accumulatorRegisters)};
+}
+
 } // namespace
 
 llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const isa::Target &target,
@@ -82,10 +95,9 @@ llvm::Expected<Descriptor> readDescriptor(const LoadedKernel &kernel, const isa:
 
   const uint32_t first = raw.compute_pgm_rsrc1;
   const uint32_t second = raw.compute_pgm_rsrc2;
-  const unsigned blocks = fieldOf(first, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT) + 1;
   Descriptor descriptor{
       .entry = kernel.descriptorAddress + raw.kernel_code_entry_byte_offset,
-      .vectorRegisters = std::min(blocks * (target.waveSize == 32 ? 8 : 4), 256U),
+      .registers = countRegisters(raw, target),
       .floatMode = static_cast<uint8_t>(first >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT),
       .usesWorkGroupProcessor = (first & COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE) != 0,
       .userRegisters = enabledUserRegisters(raw, target, dispatch),

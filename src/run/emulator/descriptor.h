@@ -4,6 +4,7 @@
 #pragma once
 
 #include "run/code_object.h"
+#include "run/emulator/operation.h"
 
 namespace lathe::run::emulator {
 
@@ -15,7 +16,7 @@ struct Descriptor {
   uint64_t entry = 0;
   /// For each work-item.
   uint32_t scratchBytes = 0;
-  unsigned vectorRegisters = 0;
+  RegisterCounts registers;
   /// The low byte of the MODE register.
   uint8_t floatMode = 0;
   /// The waves of a group may run on two compute units, each with its own vector cache.

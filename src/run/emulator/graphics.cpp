@@ -52,7 +52,7 @@ Error Graphics::start(Wave &wave) {
   finalExports = 0;
   if (shader.stage == Stage::Compute)
     return Error::success();
-  if (pixelRegisters(shader.pixelInputs) > group.descriptor.vectorRegisters)
+  if (pixelRegisters(shader.pixelInputs) > group.descriptor.registers.vector)
     return createStringError("it has fewer registers than inputs");
   covered = 0;
   const unsigned quadsInRow = llvm::divideCeil(group.size[0], 2);

@@ -47,6 +47,18 @@ bool releasesVectorRegisters(const Instruction &instruction) {
          instruction.modifiers.immediate == isa::gcn::DeallocateVectorRegisters;
 }
 
+Hazards::Hazards(const isa::Target &target)
+    : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {
+  using enum isa::Generation;
+  const bool isGfx11Wave64 = target.generation == Gfx11 && target.waveSize == 64;
+  if (target.generation < Gfx10)
+    waitStates.emplace(target.generation);
+  if (target.generation >= Gfx12 || isGfx11Wave64)
+    scalarHazards.emplace(target.generation);
+  if (isGfx11Wave64)
+    partialForwarding.emplace();
+}
+
 std::optional<Hazards::Hazard> Hazards::checkVectorAlu(const Operation &operation) const {
   const Instruction &instruction = operation.instruction;
   for (const auto &[earlier, position] : transcendentals)
@@ -57,8 +69,8 @@ std::optional<Hazards::Hazard> Hazards::checkVectorAlu(const Operation &operatio
   if (operation.kind == Kind::Matrix && lastVector != nullptr && lastVector->kind == Kind::Matrix &&
       readsResultOf(instruction, *lastVector, 2))
     return Hazard{"it needs a v_nop to read as A or B the result of", lastVector};
-  if (isPermuteLanes(instruction.opcode) && lastWorkingVector != nullptr &&
-      lastWorkingVector->row->has(flag::WritesExec))
+  if ((isPermuteLanes(instruction.opcode) || instruction.opcode == v_permlane64_b32) &&
+      lastWorkingVector != nullptr && lastWorkingVector->row->has(flag::WritesExec))
     return Hazard{"it needs another vector instruction after", lastWorkingVector};
   return std::nullopt;
 }
@@ -106,10 +118,7 @@ void Hazards::remember(const Operation &operation) {
       transcendentals = {transcendentals[1], {&operation, vectorCount}};
     return;
   }
-  // A vector memory or LDS instruction waits for all vector results by itself.
-  if (operation.row->format >= Format::Ds ||
-      (instruction.opcode == s_waitcnt_depctr &&
-       isa::gcn::outstandingVectorResults(instruction.modifiers.immediate) == 0))
+  if (awaitsVectorResults(operation))
     transcendentals = {};
 }
 
@@ -121,6 +130,10 @@ std::optional<Hazards::Hazard> Hazards::issue(const Operation &operation) {
     hazard = checkRelease(operation);
   if (!hazard && operation.row->isVectorAlu())
     hazard = checkVectorAlu(operation);
+  if (!hazard && scalarHazards)
+    hazard = scalarHazards->issue(operation);
+  if (!hazard && partialForwarding)
+    hazard = partialForwarding->issue(operation);
   remember(operation);
   return hazard;
 }

@@ -1,7 +1,8 @@
-// Sequences of instructions that gfx11 gets wrong in wave32. docs/emulator.md lists them.
+// Sequences of instructions that a GPU gets wrong. docs/emulator.md lists them.
 #pragma once
 
-#include "run/emulator/wait_states.h"
+#include "run/emulator/partial_forwarding.h"
+#include "run/emulator/scalar_hazards.h"
 
 namespace lathe::run::emulator {
 
@@ -9,11 +10,7 @@ class Hazards {
 public:
   using Hazard = emulator::Hazard;
 
-  explicit Hazards(const isa::Target &target)
-      : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {
-    if (target.generation < isa::Generation::Gfx10)
-      waitStates.emplace(target.generation);
-  }
+  explicit Hazards(const isa::Target &target);
 
   /// Takes each instruction that the wave issues, in order.
   std::optional<Hazard> issue(const Operation &operation);
@@ -32,6 +29,8 @@ private:
 
   bool hasTransUseHazard;
   std::optional<WaitStates> waitStates;
+  std::optional<ScalarHazards> scalarHazards;
+  std::optional<PartialForwarding> partialForwarding;
   uint64_t vectorCount = 0;
   /// The last two, since two more after one end its hazard.
   std::array<Transcendental, 2> transcendentals;

@@ -75,9 +75,12 @@ llvm::Error runImageAccess(const Operation &operation, Wave &wave, uint64_t fini
     return llvm::createStringError("only 2D images are emulated, and no explicit derivatives");
   const bool stores = operation.row->has(flag::Store);
   const isa::Generation generation = wave.registers.generation;
-  wave.waits.issue(stores && generation >= isa::Generation::Gfx10 ? Queue::VectorStores
-                                                                  : Queue::VectorLoads,
-                   operation, finishTime);
+  Queue queue = Queue::VectorLoads;
+  if (stores && generation >= isa::Generation::Gfx10)
+    queue = Queue::VectorStores;
+  if (operation.instruction.sources[3].isRegister() && generation >= isa::Generation::Gfx12)
+    queue = Queue::Samples;
+  wave.waits.issue(queue, operation, finishTime);
   if (stores && generation == isa::Generation::Gfx6)
     wave.waits.issue(Queue::Exports, operation, 0, false);
   if (wave.registers.exec() == 0)

@@ -6,20 +6,22 @@
 namespace lathe::run::emulator {
 
 llvm::Error checkLegality(const Operation &operation, const isa::Target &target,
-                          unsigned vectorRegisters) {
+                          RegisterCounts registers) {
   const Instruction &instruction = operation.instruction;
   if (operation.row->format == Format::Image)
     for (const unsigned number : imageAddress(operation))
-      if (llvm::Error error = checkRange(Operand::registers(number), vectorRegisters))
+      if (llvm::Error error = checkRange(Operand::registers(number), registers.vector))
         return error;
   if (!operation.second)
-    return isa::gcn::checkLegality(instruction, target, vectorRegisters);
-  if (llvm::Error error = checkOperands(instruction, vectorRegisters))
+    return isa::gcn::checkLegality(instruction, target, registers.vector, registers.accumulator);
+  if (llvm::Error error = checkOperands(instruction, registers.vector, registers.accumulator))
     return error;
-  if (!isLegalPair(instruction, *operation.second))
+  if (target.waveSize != 32)
+    return llvm::createStringError("illegal instruction: only wave32 issues pairs");
+  if (!isLegalPair(instruction, *operation.second, target.generation))
     return llvm::createStringError(
         "illegal instruction: the pair shares a register bank or has too many scalar sources");
-  return checkOperands(*operation.second, vectorRegisters);
+  return checkOperands(*operation.second, registers.vector, registers.accumulator);
 }
 
 } // namespace lathe::run::emulator

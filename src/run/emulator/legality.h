@@ -5,9 +5,9 @@
 
 namespace lathe::run::emulator {
 
-/// `vectorRegisters` is how many the kernel has. Once this passes, each operand lies inside the
-/// register files.
+/// `registers.vector, registers.accumulator` is how many the kernel has. Once this passes, each
+/// operand lies inside the register files.
 llvm::Error checkLegality(const Operation &operation, const isa::Target &target,
-                          unsigned vectorRegisters);
+                          RegisterCounts registers);
 
 } // namespace lathe::run::emulator

@@ -1,6 +1,7 @@
 #include "run/emulator/operation.h"
 
 #include "isa/gcn/print.h"
+#include "isa/gcn/waits.h"
 #include "run/emulator/clock.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -16,10 +17,11 @@ Kind kindOf(Opcode opcode) {
   const isa::gcn::OpcodeInfo &row = info(opcode);
   if (row.has(flag::Branch | flag::Jumps))
     return Kind::Branch;
-  if (llvm::is_contained({s_waitcnt, s_waitcnt_vscnt, s_waitcnt_depctr, s_nop, s_delay_alu,
-                          s_clause, s_set_inst_prefetch_distance},
-                         opcode))
+  if (llvm::StringRef(row.name).starts_with("s_wait") ||
+      llvm::is_contained({s_nop, s_delay_alu, s_clause, s_set_inst_prefetch_distance}, opcode))
     return Kind::Wait;
+  if (opcode == s_barrier_signal || opcode == s_set_gpr_idx_on)
+    return Kind::Other;
   if (row.isScalarAlu())
     return Kind::ScalarAlu;
   if (row.isVectorAlu())
@@ -81,10 +83,14 @@ void extendLiteral(Instruction &instruction) {
 
 } // namespace
 
-Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address) {
+Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address,
+                        const isa::Target &target) {
   const Opcode opcode = decoded.instruction.opcode;
   Operation operation{decoded, &info(opcode), address, kindOf(opcode)};
-  operation.timing = timingOf(operation);
+  operation.timing = timingOf(operation, target);
+  operation.skipsSignalingNaNs =
+      target.generation >= isa::Generation::Gfx12 &&
+      (skipsNaNs(opcode) || (decoded.second && skipsNaNs(decoded.second->opcode)));
   extendLiteral(operation.instruction);
   listRegisters(decoded.instruction, operation);
   if (operation.row->format == Format::Image)
@@ -92,6 +98,14 @@ Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address) {
   if (decoded.second)
     listRegisters(*decoded.second, operation);
   return operation;
+}
+
+/// A vector memory or LDS instruction waits for them by itself.
+bool awaitsVectorResults(const Operation &operation) {
+  const Instruction &instruction = operation.instruction;
+  return operation.row->format >= Format::Ds ||
+         (instruction.opcode == s_waitcnt_depctr &&
+          isa::gcn::outstandingVectorResults(instruction.modifiers.immediate) == 0);
 }
 
 unsigned coordinateCount(Opcode opcode) {

@@ -15,8 +15,14 @@ using isa::gcn::OperandType;
 namespace flag = isa::gcn::flag;
 namespace reg = isa::gcn::reg;
 
-/// Scalar, special and vector registers, by their number in a source field.
-constexpr unsigned RegisterCount = 512;
+/// Scalar, special, vector and accumulation registers, by their numbers in isa::gcn::reg.
+constexpr unsigned RegisterCount = reg::FirstAccumulator + 256;
+/// What a kernel has.
+struct RegisterCounts {
+  unsigned vector = 0;
+  unsigned accumulator = 0;
+};
+
 using RegisterList = llvm::SmallVector<uint16_t, 8>;
 
 /// The part of the hardware that an instruction keeps busy.
@@ -48,6 +54,8 @@ struct Operation : isa::gcn::Decoded {
   uint64_t address = 0;
   Kind kind = Kind::Other;
   Timing timing;
+  /// For FloatMode.
+  bool skipsSignalingNaNs = false;
   /// Of both halves of a pair, implied ones included.
   RegisterList reads;
   RegisterList writes;
@@ -56,7 +64,11 @@ struct Operation : isa::gcn::Decoded {
   std::string text(const isa::Target &target) const;
 };
 
-Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address);
+Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address,
+                        const isa::Target &target);
+
+/// Whether all earlier vector instructions have written their results before it runs.
+bool awaitsVectorResults(const Operation &operation);
 
 /// How many numbers address a 2D image in this instruction, and the registers that hold them.
 unsigned coordinateCount(Opcode opcode);

@@ -18,10 +18,11 @@ void fillWithGarbage(void *start, size_t bytes, uint64_t seed) {
   }
 }
 
-Registers::Registers(const isa::Target &target, unsigned vectorCount, uint64_t seed)
-    : waveSize(target.waveSize), generation(target.generation), vectors(vectorCount) {
+Registers::Registers(const isa::Target &target, RegisterCounts counts, uint64_t seed)
+    : waveSize(target.waveSize), generation(target.generation), vectorCount(counts.vector),
+      vectors(counts.vector + counts.accumulator) {
   fillWithGarbage(scalars.data(), sizeof(scalars), ~seed - 1);
-  fillWithGarbage(vectors.data(), vectorCount * sizeof(Row), seed);
+  fillWithGarbage(vectors.data(), vectors.size() * sizeof(Row), seed);
   scalars[reg::Scc] &= 1;
   scalars[reg::Scc + 1] = 0;
   scalars[reg::Exec + 1] = 0;
@@ -56,7 +57,7 @@ void Registers::read(const Operand &operand, OperandType type, Column &values) c
     std::fill_n(values.begin(), waveSize, isHalfRegister(type) ? value >> shift & 0xffff : value);
     return;
   }
-  const Row *rows = &vectors[operand.reg - reg::FirstVector];
+  const Row *rows = &vectors[indexOf(operand)];
   const uint32_t mask = isHalfRegister(type) ? 0xffff : UINT32_MAX;
   for (unsigned lane = 0; lane < waveSize; ++lane)
     values[lane] = rows[0][lane] >> shift & mask;

@@ -36,7 +36,7 @@ void fillWithGarbage(void *start, size_t bytes, uint64_t seed);
 class Registers {
 public:
   /// All start as garbage.
-  Registers(const isa::Target &target, unsigned vectorCount, uint64_t seed);
+  Registers(const isa::Target &target, RegisterCounts counts, uint64_t seed);
 
   const unsigned waveSize;
   const isa::Generation generation;
@@ -50,9 +50,7 @@ public:
   uint32_t &scalar(unsigned number) { return scalars[number]; }
   LaneMask exec() const { return mask(reg::Exec); }
   bool scc() const { return scalars[reg::Scc] != 0; }
-  Row &row(const Operand &operand, unsigned word = 0) {
-    return vectors[operand.reg - reg::FirstVector + word];
-  }
+  Row &row(const Operand &operand, unsigned word = 0) { return vectors[indexOf(operand) + word]; }
 
   /// A constant, or one or two scalar registers. An absent operand is 0.
   uint64_t readScalar(const Operand &operand) const;
@@ -63,7 +61,14 @@ public:
   void write(const Operand &operand, OperandType type, const Column &values, LaneMask lanes);
 
 private:
+  unsigned indexOf(const Operand &operand) const {
+    return operand.isAccumulator() ? vectorCount + operand.reg - reg::FirstAccumulator
+                                   : operand.reg - reg::FirstVector;
+  }
+
+  unsigned vectorCount;
   std::array<uint32_t, reg::FirstVector> scalars;
+  /// The accumulation registers come last.
   std::vector<Row> vectors;
 };
 

@@ -5,9 +5,18 @@
 
 namespace lathe::run::emulator {
 
-llvm::Error runScalarAlu(const Instruction &instruction, Registers &registers) {
+llvm::Expected<isa::gcn::FloatMode> floatModeOf(const Operation &operation, uint8_t mode) {
+  using isa::gcn::FloatMode;
+  if ((mode & 15) != 0)
+    return llvm::createStringError("rounding other than to nearest even is not emulated");
+  return FloatMode{static_cast<FloatMode::Denormals>(mode >> 4 & 3),
+                   static_cast<FloatMode::Denormals>(mode >> 6), operation.skipsSignalingNaNs};
+}
+
+llvm::Error runScalarAlu(const Operation &operation, Registers &registers, uint8_t mode) {
   using semantics::Word;
-  const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  const Instruction &instruction = operation.instruction;
+  const isa::gcn::OpcodeInfo &row = *operation.row;
   const auto read = [&](const Operand &operand, OperandType type) {
     return Word::constant(std::max(bitsOf(type), 1U), registers.readScalar(operand));
   };
@@ -17,9 +26,14 @@ llvm::Error runScalarAlu(const Instruction &instruction, Registers &registers) {
   const isa::gcn::LaneInputs<Word> in{.a = read(instruction.sources[0], row.sources[0]),
                                       .b = savesExec ? read(exec, row.sources[0])
                                                      : read(instruction.sources[1], row.sources[1]),
+                                      .c = read(instruction.sources[2], row.sources[2]),
                                       .bit = registers.scc(),
                                       .destination = read(result, row.results[0])};
-  const auto out = evaluateScalar(instruction, in);
+  isa::gcn::FloatMode floatMode;
+  if (row.has(flag::ScalarFloat) || row.isPseudoScalar())
+    if (llvm::Error error = floatModeOf(operation, mode).moveInto(floatMode))
+      return error;
+  const auto out = isa::gcn::evaluate(instruction, in, floatMode);
   if (!out)
     return llvm::createStringError("it is not emulated");
 

@@ -48,7 +48,7 @@ public:
   /// Whether the instruction has a meaning.
   bool compute() {
     readSources();
-    if (row.format == Format::Vop3p)
+    if (row.format == Format::Vop3p && row.sourceCount() > 1)
       return computeLaneByLane();
     if (instruction.modifiers.clamp && !isFloat(row.results[0]) && !row.has(flag::Saturates))
       return false;
@@ -75,8 +75,7 @@ private:
     const isa::Generation generation = registers.generation;
     const bool choosesHalf =
         row.formatOn(generation) == Format::Vop3 && instruction.opcode != Opcode::v_mad_legacy_u16;
-    return generation < isa::Generation::Gfx9 ||
-           (generation == isa::Generation::Gfx9 && !choosesHalf);
+    return generation < isa::Generation::Gfx9 || (isGfx9OrCdna(generation) && !choosesHalf);
   }
 
   void writeValues() {
@@ -161,7 +160,7 @@ private:
   bool computeLaneByLane() {
     const Row &destination = registers.row(instruction.results[0]);
     for (const unsigned lane : LanesOf{lanes}) {
-      LaneInputs<Word> in = inputsOf<32>(lane);
+      LaneInputs<Word> in = inputsOf<0>(lane);
       in.destination = {destination[lane], 32};
       const auto out = evaluate(instruction, in, mode);
       if (!out)
@@ -191,14 +190,13 @@ private:
 llvm::Error runVectorAlu(const Operation &operation, Registers &registers, uint8_t mode) {
   if (runVectorMove(operation.instruction, registers))
     return llvm::Error::success();
-  if ((mode & 15) != 0)
-    return llvm::createStringError("rounding other than to nearest even is not emulated");
   // Before gfx9, minimum and maximum do not flush.
   if (registers.generation < isa::Generation::Gfx9 &&
       llvm::is_contained({Opcode::v_min_f32, Opcode::v_max_f32}, operation.instruction.opcode))
-    mode = UINT8_MAX;
-  const FloatMode floatMode{static_cast<FloatMode::Denormals>(mode >> 4 & 3),
-                            static_cast<FloatMode::Denormals>(mode >> 6)};
+    mode |= 0xf0;
+  FloatMode floatMode;
+  if (llvm::Error error = floatModeOf(operation, mode).moveInto(floatMode))
+    return error;
 
   Computation first(operation.instruction, registers, floatMode);
   if (!first.compute())

@@ -1,5 +1,7 @@
 #include "run/emulator/wait_states.h"
 
+#include "isa/gcn/matrix.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace lathe::run::emulator {
@@ -63,18 +65,39 @@ unsigned WaitStates::cyclesBetween(const Operation &earlier, const Operation &la
     return generation == Generation::Gfx6 && writesScalarSourceOf(earlier, later) ? 4 : 0;
   const bool readsM0Early =
       later.row->has(flag::ReadsM0) || later.row->format == Format::Interpolation;
-  return generation == Generation::Gfx9 && readsM0Early &&
-                 writes(earlier, Operand::registers(reg::M0))
+  return isGfx9OrCdna(generation) && readsM0Early && writes(earlier, Operand::registers(reg::M0))
              ? 1
              : 0;
 }
 
+/// gfx90a misses that an access needs a vector result, if an MFMA on doubles lies between them.
+bool WaitStates::isHiddenByDoubleMatrix(const Operation &access) const {
+  const Operation *between = recent[0];
+  const Operation *writer = recent[1];
+  return generation == Generation::Gfx90a && access.row->format >= Format::Ds &&
+         between != nullptr && between->kind == Kind::Matrix && writer != nullptr &&
+         writer->kind == Kind::VectorAlu &&
+         isa::gcn::findMatrixShape(between->instruction.opcode)->sum == isa::gcn::Element::F64 &&
+         llvm::any_of(access.instruction.sources,
+                      [&](const Operand &source) { return writes(*writer, source); });
+}
+
 std::optional<Hazard> WaitStates::issue(const Operation &operation) {
-  for (const auto [between, earlier] : llvm::enumerate(recent))
-    if (earlier != nullptr && between < cyclesBetween(*earlier, operation))
+  for (const auto [between, earlier] : llvm::enumerate(recent)) {
+    if (earlier == nullptr ||
+        (between >= isa::gcn::MaxPlainWaitStates && earlier->kind != Kind::Matrix))
+      continue;
+    if (between < cyclesBetween(*earlier, operation) ||
+        (isCdna(generation) &&
+         between < cdnaWaitStates(earlier->instruction, operation.instruction, generation)))
       return Hazard{"it needs more wait states after", earlier};
+  }
+  if (isHiddenByDoubleMatrix(operation))
+    return Hazard{"it needs more wait states after", recent[1]};
   const bool idles = operation.instruction.opcode == s_nop;
-  for (int cycle = idles ? operation.instruction.modifiers.immediate % 8 : 0; cycle >= 0; --cycle) {
+  for (int cycle = idles ? operation.instruction.modifiers.immediate % (isCdna(generation) ? 16 : 8)
+                         : 0;
+       cycle >= 0; --cycle) {
     std::shift_right(recent.begin(), recent.end(), 1);
     recent[0] = idles ? nullptr : &operation;
   }

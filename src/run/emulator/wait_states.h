@@ -1,6 +1,7 @@
 // The instructions that need idle cycles between them before gfx10 (Vega ISA, 4.5).
 #pragma once
 
+#include "isa/gcn/cdna_wait_states.h"
 #include "run/emulator/operation.h"
 
 namespace lathe::run::emulator {
@@ -22,9 +23,11 @@ private:
   unsigned cyclesBetween(const Operation &earlier, const Operation &later) const;
   unsigned cyclesAfterVectorAlu(const Operation &earlier, const Operation &later) const;
 
+  bool isHiddenByDoubleMatrix(const Operation &access) const;
+
   isa::Generation generation;
   /// The last cycles, the latest first. An idle one is null.
-  std::array<const Operation *, 5> recent{};
+  std::array<const Operation *, isa::gcn::MaxMatrixWaitStates> recent{};
 };
 
 } // namespace lathe::run::emulator

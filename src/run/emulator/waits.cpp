@@ -8,30 +8,40 @@ namespace {
 /// A wave stalls rather than let a counter pass this.
 constexpr unsigned MaxPending = 63;
 constexpr unsigned MaxPendingExports = 7;
-constexpr const char *CounterNames[QueueCount] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"};
 
 bool samples(const Operation &operation) {
   return operation.row->format == Format::Image && operation.instruction.sources[3].isRegister();
 }
 
-/// Whether `later` is sure to write its result after `earlier` has.
-bool writesInOrder(const Operation &earlier, Queue queue, const Operation &later,
-                   bool flatIsOrdered) {
-  if (queue == Queue::Lds)
-    return later.kind == Kind::Lds;
-  return queue == Queue::VectorLoads && later.kind == Kind::VectorMemory &&
-         (later.row->format != Format::Flat || flatIsOrdered) && samples(earlier) == samples(later);
+} // namespace
+
+const char *Waits::waitNameOf(Queue queue) const {
+  constexpr const char *Older[QueueCount] = {"s_waitcnt vmcnt",   "s_waitcnt vmcnt",
+                                             "s_waitcnt_vscnt",   "s_waitcnt lgkmcnt",
+                                             "s_waitcnt lgkmcnt", "s_waitcnt expcnt"};
+  constexpr const char *Newer[QueueCount] = {"s_wait_loadcnt",  "s_wait_samplecnt",
+                                             "s_wait_storecnt", "s_wait_dscnt",
+                                             "s_wait_kmcnt",    "s_wait_expcnt"};
+  return (isGfx12 ? Newer : Older)[static_cast<unsigned>(queue)];
 }
 
-} // namespace
+/// Whether `later` is sure to write its result after `earlier` has. On gfx12 only the count of
+/// vector loads is in order.
+bool Waits::writesInOrder(const Operation &earlier, Queue queue, const Operation &later) const {
+  if (queue == Queue::Lds)
+    return later.kind == Kind::Lds;
+  return queue == Queue::VectorLoads && !isGfx12 && later.kind == Kind::VectorMemory &&
+         (later.row->format != Format::Flat || flatIsOrdered) && samples(earlier) == samples(later);
+}
 
 std::optional<Waits::Conflict> Waits::findLoadOf(unsigned number, const Operation *writer) const {
   for (auto [index, state] : llvm::enumerate(queues))
     for (const Entry &entry : state.pending)
       if (entry.deliversData && llvm::is_contained(entry.operation->writes, number) &&
           (writer == nullptr ||
-           !writesInOrder(*entry.operation, static_cast<Queue>(index), *writer, flatIsOrdered)))
-        return Conflict{number, writer != nullptr, entry.operation, CounterNames[index]};
+           !writesInOrder(*entry.operation, static_cast<Queue>(index), *writer)))
+        return Conflict{number, writer != nullptr, entry.operation,
+                        waitNameOf(static_cast<Queue>(index))};
   return std::nullopt;
 }
 
@@ -42,7 +52,7 @@ std::optional<Waits::Conflict> Waits::findExportOf(const Operation &writer) cons
          entry.operation->row->format == Format::Export ? sources : sources.slice(1, 1))
       for (const unsigned number : writer.writes)
         if (number >= data.reg && number < data.reg + data.words)
-          return Conflict{number, true, entry.operation, "expcnt"};
+          return Conflict{number, true, entry.operation, waitNameOf(Queue::Exports)};
   }
   return std::nullopt;
 }

@@ -10,9 +10,9 @@ namespace lathe::run::emulator {
 
 /// Operations of one queue finish in order, except scalar loads. Lds and ScalarLoads share lgkmcnt.
 /// Before gfx10 stores are among the loads. Exports, and gfx6's stores, are in the last queue until
-/// they have read their data.
-enum class Queue : uint8_t { VectorLoads, VectorStores, Lds, ScalarLoads, Exports };
-constexpr unsigned QueueCount = 5;
+/// they have read their data. gfx12 has a counter for each queue, and samples apart from loads.
+enum class Queue : uint8_t { VectorLoads, Samples, VectorStores, Lds, ScalarLoads, Exports };
+constexpr unsigned QueueCount = 6;
 
 class Waits {
 public:
@@ -20,11 +20,13 @@ public:
     unsigned reg;
     bool isWrite;
     const Operation *load;
+    /// Such as "s_waitcnt vmcnt".
     const char *counter;
   };
 
   explicit Waits(const isa::Target &target)
-      : flatIsOrdered(!target.has(isa::Feature::GlobalInstructions)) {}
+      : flatIsOrdered(!target.has(isa::Feature::GlobalInstructions)),
+        isGfx12(target.generation >= isa::Generation::Gfx12) {}
 
   /// A register of `operation` that a load may yet write, or that it writes and an export may yet
   /// read.
@@ -57,12 +59,15 @@ private:
 
   const State &of(Queue queue) const { return queues[static_cast<unsigned>(queue)]; }
   State &of(Queue queue) { return queues[static_cast<unsigned>(queue)]; }
+  bool writesInOrder(const Operation &earlier, Queue queue, const Operation &later) const;
+  const char *waitNameOf(Queue queue) const;
   std::optional<Conflict> findLoadOf(unsigned number, const Operation *writer) const;
 
   std::optional<Conflict> findExportOf(const Operation &writer) const;
 
   /// Where flat instructions stand in for global ones, they finish in order as those do.
   bool flatIsOrdered;
+  bool isGfx12;
   std::array<State, QueueCount> queues;
   /// For each register, how many pending loads write it.
   std::array<uint16_t, RegisterCount> loads{};

@@ -16,15 +16,28 @@ using enum Opcode;
 constexpr uint32_t UsualModeBits = 0x300;
 constexpr unsigned WorkItemIdBits = 10;
 
+/// RDNA4 ISA 3.5.3.
+void setTrapRegisters(Wave &wave) {
+  const auto [hasX, hasY, hasZ] = wave.group.descriptor.hasGroupId;
+  const Size3 &id = wave.group.id;
+  wave.registers.scalar(reg::GroupIdX) = id[0];
+  if (hasY || hasZ)
+    wave.registers.scalar(reg::GroupIdsYZ) = (id[1] & 0xffff) | (hasZ ? id[2] << 16 : 0);
+  wave.registers.scalar(reg::FirstTrap + 8) = wave.index << 25 | (hasY || hasZ ? 1U << 30 : 0);
+}
+
 void setScalarInputs(Wave &wave) {
   const Descriptor &descriptor = wave.group.descriptor;
   for (auto [number, value] : llvm::enumerate(descriptor.userRegisters))
     if (value)
       wave.registers.scalar(number) = *value;
   unsigned next = descriptor.userRegisters.size();
-  for (auto [isEnabled, id] : llvm::zip(descriptor.hasGroupId, wave.group.id))
-    if (isEnabled)
-      wave.registers.scalar(next++) = id;
+  if (wave.group.target.has(isa::Feature::GroupIdsInTrapRegisters))
+    setTrapRegisters(wave);
+  else
+    for (auto [isEnabled, id] : llvm::zip(descriptor.hasGroupId, wave.group.id))
+      if (isEnabled)
+        wave.registers.scalar(next++) = id;
   if (descriptor.hasGroupInfo)
     wave.registers.scalar(next++) =
         uint32_t{wave.index == 0} << 31 | wave.index << 20 | wave.group.waveCount;
@@ -57,7 +70,7 @@ void setWorkItems(Wave &wave) {
 Wave::Wave(Group &group, unsigned index)
     : group(group), index(index), programCounter(group.descriptor.entry),
       mode(group.descriptor.floatMode | UsualModeBits),
-      registers(group.target, group.descriptor.vectorRegisters, uint64_t{group.id[0]} << 8 | index),
+      registers(group.target, group.descriptor.registers, uint64_t{group.id[0]} << 8 | index),
       scratch(size_t{group.descriptor.scratchBytes} * group.target.waveSize), waits(group.target),
       hazards(group.target) {
   fillWithGarbage(scratch.data(), scratch.size(), ~uint64_t{index});
@@ -73,7 +86,7 @@ uint32_t Wave::scratchOffset() const {
 llvm::Error Wave::check(const Operation &operation) {
   if (const std::optional<Waits::Conflict> conflict = waits.findConflict(operation))
     return llvm::createStringError(
-        llvm::formatv("missing wait: it {0} {1} before s_waitcnt {2} has waited for {3}",
+        llvm::formatv("missing wait: it {0} {1} before {2} has waited for {3}",
                       conflict->isWrite ? "writes" : "reads", registerName(conflict->reg),
                       conflict->counter, group.code.describe(*conflict->load))
             .str());
@@ -81,6 +94,26 @@ llvm::Error Wave::check(const Operation &operation) {
     return llvm::createStringError(llvm::Twine("hazard: ") + hazard->cause + " " +
                                    group.code.describe(*hazard->earlier));
   return llvm::Error::success();
+}
+
+llvm::Error Wave::addIndex(Operand &operand, uint32_t index) const {
+  const uint64_t number = uint64_t{operand.reg} + index;
+  const unsigned end = operand.isVector() ? reg::FirstAccumulator : group.target.scalarRegisters;
+  if (!operand.isRegister() || number >= end)
+    return llvm::createStringError("out of bounds: M0 is " + llvm::Twine(index));
+  operand.reg = number;
+  return llvm::Error::success();
+}
+
+/// Runs an ALU instruction whose registers are known only now.
+llvm::Error Wave::runResolved(const Instruction &instruction, uint64_t address) {
+  const Operation resolved = makeOperation({.instruction = instruction}, address, group.target);
+  if (llvm::Error error = checkLegality(resolved, group.target, group.descriptor.registers))
+    return error;
+  if (waits.findConflict(resolved))
+    return check(resolved);
+  return resolved.row->isVectorAlu() ? runVectorAlu(resolved, registers, mode)
+                                     : runScalarAlu(resolved, registers, mode);
 }
 
 /// Runs the plain move between the registers that M0 selects.
@@ -92,19 +125,25 @@ llvm::Error Wave::moveRelative(const Operation &operation) {
   const bool indexesSource =
       llvm::is_contained({v_movrels_b32, s_movrels_b32, s_movrels_b64}, move.opcode);
   move.opcode = isVector ? v_mov_b32 : move.results[0].words == 2 ? s_mov_b64 : s_mov_b32;
-  Operand &indexed = indexesSource ? move.sources[0] : move.results[0];
-  const uint64_t number = uint64_t{indexed.reg} + registers.scalar(reg::M0);
-  if (!indexed.isRegister() || number >= (isVector ? RegisterCount : group.target.scalarRegisters))
-    return llvm::createStringError("out of bounds: M0 is " +
-                                   llvm::Twine(registers.scalar(reg::M0)));
-  indexed.reg = number;
-
-  const Operation resolved = makeOperation({.instruction = move}, operation.address);
-  if (llvm::Error error = checkLegality(resolved, group.target, group.descriptor.vectorRegisters))
+  if (llvm::Error error =
+          addIndex(indexesSource ? move.sources[0] : move.results[0], registers.scalar(reg::M0)))
     return error;
-  if (waits.findConflict(resolved))
-    return check(resolved);
-  return isVector ? runVectorAlu(resolved, registers, mode) : runScalarAlu(move, registers);
+  return runResolved(move, operation.address);
+}
+
+/// M0 has the index in its low byte, and in bits 15:12 which operands it applies to.
+llvm::Error Wave::runIndexed(const Operation &operation) {
+  if (registers.exec() == 0)
+    return llvm::Error::success();
+  const uint32_t control = registers.scalar(reg::M0);
+  Instruction instruction = operation.instruction;
+  for (unsigned index = 0; index < 4; ++index) {
+    Operand &operand = index < 3 ? instruction.sources[index] : instruction.results[0];
+    if ((control >> (12 + index) & 1) != 0 && operand.isVector())
+      if (llvm::Error error = addIndex(operand, control & 255))
+        return error;
+  }
+  return runResolved(instruction, operation.address);
 }
 
 llvm::Error Wave::step(const Operation &operation) {
@@ -114,14 +153,14 @@ llvm::Error Wave::step(const Operation &operation) {
   programCounter += operation.bytes;
   if (operation.row->has(flag::ReadsM0))
     return moveRelative(operation);
-  if (operation.kind == Kind::VectorAlu)
-    return runVectorAlu(operation, registers, mode);
+  if (operation.kind == Kind::VectorAlu && !operation.row->isPseudoScalar())
+    return indexesRegisters ? runIndexed(operation) : runVectorAlu(operation, registers, mode);
   if (operation.kind == Kind::Matrix)
     return runMatrix(operation.instruction, registers);
   if (isControl(operation))
     return runControl(operation, *this);
-  if (operation.kind == Kind::ScalarAlu)
-    return runScalarAlu(operation.instruction, registers);
+  if (operation.kind <= Kind::VectorAlu)
+    return runScalarAlu(operation, registers, mode);
   if (operation.row->format == Format::Interpolation || operation.row->format == Format::Export) {
     if (group.graphics == nullptr)
       return llvm::createStringError("only a shader can do that");

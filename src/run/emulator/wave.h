@@ -41,6 +41,10 @@ struct Wave {
   Group &group;
   unsigned index;
   State state = State::Running;
+  /// Between gfx12's s_barrier_signal and the end of the barrier.
+  bool hasSignaled = false;
+  /// Between s_set_gpr_idx_on and s_set_gpr_idx_off.
+  bool indexesRegisters = false;
   uint64_t programCounter;
   /// The MODE register.
   uint32_t mode;
@@ -55,6 +59,9 @@ private:
   llvm::Error step(const Operation &operation);
   llvm::Error check(const Operation &operation);
   llvm::Error moveRelative(const Operation &operation);
+  llvm::Error runIndexed(const Operation &operation);
+  llvm::Error addIndex(Operand &operand, uint32_t index) const;
+  llvm::Error runResolved(const Instruction &instruction, uint64_t address);
 };
 
 /// Runs the groups of a launch, one after another.
