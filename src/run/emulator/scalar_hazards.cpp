@@ -11,11 +11,8 @@ using namespace isa::gcn;
 
 void ScalarHazards::wait(unsigned immediate) {
   const Set vcc = Set(3) << reg::Vcc;
-  if (includesWait(immediate, WaitForScalarResults)) {
+  if (includesWait(immediate, WaitForScalarResults))
     fromScalarUnit.reset();
-    if (isForMasks)
-      exposed.reset();
-  }
   if (includesWait(immediate, WaitForVcc))
     fromVectorUnit &= ~vcc;
   if (includesWait(immediate, WaitForMaskResults))
@@ -70,8 +67,14 @@ void ScalarHazards::noteWrites(const Operation &operation) {
 
 std::optional<Hazard> ScalarHazards::issue(const Operation &operation) {
   const isa::gcn::OpcodeInfo &row = *operation.row;
-  if (operation.instruction.opcode == Opcode::s_waitcnt_depctr)
-    wait(operation.instruction.modifiers.immediate);
+  if (operation.instruction.opcode == Opcode::s_waitcnt_depctr) {
+    const unsigned immediate = operation.instruction.modifiers.immediate;
+    wait(immediate);
+    const auto isIncluded = [&](uint16_t each) { return includesWait(immediate, each); };
+    if (isForMasks &&
+        llvm::any_of(std::array{WaitForScalarResults, WaitForMaskResults, WaitForVcc}, isIncluded))
+      exposed.reset();
+  }
   if (operation.kind == Kind::ScalarMemory || operation.kind == Kind::VectorMemory) {
     fromScalarUnit.reset();
     fromVectorUnit.reset();

@@ -35,7 +35,7 @@
   when NEGATIVE, scratch_load_b32 v3, v2, off offset:4
   when CARRY, scratch_load_u8 v3, v0, s4
 // NEGATIVE: the parts of a scratch address are unsigned
-// CARRY: lane 3: hazard: gfx11 loses a carry
+// CARRY: lane 3: hazard: this GPU loses a carry
 
   s_mov_b64 s[4:5], src_shared_base
   v_add_nc_u32 v3, -1, s5
