@@ -1,17 +1,17 @@
 // Random instructions for every row of the table: llvm-mc must assemble their text to the bytes
-// that the encoder gives, and the decoder must get the same instruction back.
+// that the encoder gives, and the decoder and lathe's assembler must get the same instruction back.
+#include "instruction_samples.h"
+#include "isa/gcn/assemble.h"
 #include "isa/gcn/decode.h"
 #include "isa/gcn/dual.h"
 #include "isa/gcn/encode.h"
 #include "isa/gcn/legality.h"
-#include "isa/gcn/matrix.h"
 #include "isa/gcn/print.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 
@@ -20,400 +20,9 @@
 namespace lathe::isa::gcn {
 namespace {
 
-constexpr unsigned SamplesPerOpcode = 24;
-
 const Target &gfx1100() {
   static const Target target = llvm::cantFail(findTarget("gfx1100"));
   return target;
-}
-
-/// Makes legal instructions that use as many of an encoding's fields as they can.
-class Generator {
-public:
-  explicit Generator(const Target &target) : target(target), generation(target.generation) {}
-  Instruction make(Opcode opcode) {
-    instruction = {.opcode = opcode};
-    row = &info(opcode);
-    if (row->isVectorAlu())
-      fillVector();
-    else if (row->isScalarAlu() || row->format == Format::Sopp)
-      fillScalar();
-    else if (row->format == Format::Interpolation)
-      fillInterpolation();
-    else if (row->format == Format::Export)
-      fillExport();
-    else if (row->isBufferAccess())
-      fillBuffer();
-    else if (row->accessesMemory() || row->format == Format::Ds)
-      fillMemory();
-    else if (row->controlsCache() && (generation == Generation::Gfx942 || from(Generation::Gfx12)))
-      addCachePolicy();
-    if (isCdna(generation))
-      addAccumulators();
-    return instruction;
-  }
-
-private:
-  unsigned below(unsigned limit) { return random() % limit; }
-  bool oneIn(unsigned count) { return below(count) == 0; }
-  bool from(Generation first) const { return generation >= first; }
-  Operand vcc() const { return Operand::registers(reg::Vcc, target.maskWords()); }
-
-  Operand scalars(OperandType type) {
-    const unsigned words = wordsOf(type, target.maskWords());
-    if (words == 0)
-      return {};
-    if (type == OperandType::Mask && !oneIn(3))
-      return vcc();
-    return Operand::registers(below(88) & -std::min(llvm::bit_ceil(words), 4U), words);
-  }
-
-  Operand vectors(OperandType type) {
-    if (type == OperandType::None)
-      return {};
-    const bool reachesAll = !isHalfRegister(type) || (!row->has(flag::ShortOnly) && oneIn(4));
-    Operand operand =
-        Operand::registers(reg::FirstVector + below(reachesAll ? 224 : 128), wordsOf(type, 1));
-    if (target.has(Feature::AlignedVectorTuples) && operand.words != 1)
-      operand.reg &= ~1;
-    operand.highHalf = target.has(Feature::HalfRegisters) && isHalfRegister(type) && oneIn(2);
-    return operand;
-  }
-
-  void addAccumulators() {
-    const auto move = [](Operand &operand) {
-      if (operand.isVector())
-        operand.reg += reg::FirstAccumulator - reg::FirstVector;
-    };
-    auto &[first, second, third, fourth] = instruction.sources;
-    const bool isMfma = row->has(flag::MatrixCore);
-    // llvm-mc lacks this form of some atomics on floats, and drops sc1 from others.
-    const bool returns = row->has(flag::Atomic) && instruction.results[0].isRegister();
-    const bool movesData =
-        (isMfma || row->format >= Format::Ds) &&
-        !(returns && (row->format == Format::Global || row->format == Format::Flat)) && oneIn(2);
-    if (movesData || row->has(flag::ToAccumulator))
-      move(instruction.results[0]);
-    if (row->has(flag::FromAccumulator) || (isMfma && oneIn(2)))
-      move(first);
-    if (isMfma ? oneIn(2) : movesData)
-      move(second);
-    if (movesData)
-      move(third);
-  }
-
-  void addCachePolicy() {
-    Modifiers &modifiers = instruction.modifiers;
-    const bool isScalar = row->format == Format::Smem;
-    if (from(Generation::Gfx12)) {
-      modifiers.scope = static_cast<CacheScope>(below(4));
-      if (row->has(flag::Load | flag::Store))
-        modifiers.temporalHint = below(isScalar ? 3 : 7);
-      // llvm-mc takes the bits of a system atomic that returns for those of a bypass.
-      else if (row->has(flag::Atomic) && modifiers.scope != CacheScope::System && oneIn(2))
-        modifiers.temporalHint = hint::NonTemporalAtomic;
-      return;
-    }
-    const bool hasThirdBit = isScalar ? from(Generation::Gfx10) : from(Generation::Gfx942);
-    modifiers.glc = (from(Generation::Gfx8) || !isScalar) && oneIn(2);
-    modifiers.slc = !isScalar && row->accessesMemory() && oneIn(2);
-    modifiers.dlc = hasThirdBit && !(row->isBufferAccess() && row->has(flag::Atomic)) && oneIn(2);
-  }
-
-  Operand inlineConstant(OperandType type) {
-    const bool isFloatConstant = type != OperandType::I16 && oneIn(2);
-    const unsigned field =
-        isFloatConstant ? FirstFloatField + below(from(Generation::Gfx8) ? 9 : 8) : 128 + below(81);
-    return Operand::constant(*inlineConstantBits(field, type));
-  }
-
-  Operand literal(OperandType type) {
-    // llvm-mc takes no lit() for a packed operand.
-    const uint32_t word =
-        !isPacked(type) && oneIn(4) ? below(64) : random() >> (type == OperandType::I64);
-    return {.kind = oneIn(2) ? Operand::Kind::Literal : Operand::Kind::Constant,
-            .value = literalBits(word, type)};
-  }
-
-  Operand scalarSource(OperandType type, bool mayBeLiteral) {
-    if (oneIn(2))
-      return scalars(type);
-    return mayBeLiteral && oneIn(2) ? literal(type) : inlineConstant(type);
-  }
-
-  void fillScalar() {
-    instruction.results[0] = scalars(row->results[0]);
-    const bool needsRegisters = row->format == Format::Sopk ||
-                                row->has(flag::Jumps | flag::ReadsM0) ||
-                                fixedLiteralSource(instruction.opcode);
-    const unsigned mayBeLiteral = below(2);
-    for (unsigned index = 0; index < row->sourceCount(); ++index)
-      instruction.sources[index] = needsRegisters
-                                       ? scalars(row->sources[index])
-                                       : scalarSource(row->sources[index], index == mayBeLiteral);
-    if (row->format >= Format::Sopk && !row->has(flag::NoImmediate))
-      instruction.modifiers.immediate = below(65536);
-    if (row->format == Format::Sopk && row->resultCount() > 0 && row->sourceCount() > 0)
-      instruction.sources[0] = instruction.results[0];
-    if (instruction.opcode == Opcode::s_waitcnt_vscnt)
-      instruction.sources[0] = {};
-    if (instruction.opcode == Opcode::s_set_gpr_idx_on)
-      instruction.modifiers.immediate = static_cast<int>(below(16));
-    if (instruction.opcode == Opcode::s_barrier_signal)
-      instruction.sources[0] = Operand::constant(UINT32_MAX);
-    if (row->has(flag::TiedToSource2))
-      instruction.sources[2] = instruction.results[0];
-    if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
-      instruction.sources[*fixed] = literal(row->sources[*fixed]);
-  }
-
-  Operand vectorSource(unsigned index, bool mayBeScalar) {
-    const OperandType type = sourceType(instruction, index);
-    if (index == 3)
-      return vcc();
-    if (type == OperandType::Mask)
-      return scalars(type);
-    if (row->has(flag::CrossLane)) {
-      const bool isVector = index == 0 && instruction.opcode != Opcode::v_writelane_b32;
-      return isVector ? vectors(type) : index == 0 ? scalars(type) : Operand::constant(below(32));
-    }
-    if (row->isPseudoScalar())
-      return scalarSource(type, true);
-    if (!mayBeScalar ||
-        row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0 | flag::FromAccumulator))
-      return vectors(row->sources[index]);
-    return scalarSource(type, from(Generation::Gfx10) && !row->has(flag::MixedPrecision) &&
-                                  !fixedLiteralSource(instruction.opcode));
-  }
-
-  bool selectsHalves() const {
-    return generation != Generation::Gfx942 || instruction.opcode != Opcode::v_dot2_f32_f16;
-  }
-
-  void fillVector() {
-    const bool isScalarResult = row->format == Format::Vopc || row->has(flag::ScalarResult);
-    instruction.results[0] = isScalarResult ? scalars(row->results[0]) : vectors(row->results[0]);
-    if (row->has(flag::WritesExec))
-      instruction.results[0] = Operand::registers(reg::Exec, target.maskWords());
-    instruction.results[1] = scalars(row->results[1]);
-    if (row->format == Format::Vop3p)
-      instruction.modifiers.opSelHigh = selectsHalves() ? below(8) : 7;
-
-    unsigned scalar = row->has(flag::ShortOnly) ? 3 * below(2) : below(4);
-    const bool fillsBus = llvm::is_contained(row->sources, OperandType::Mask) ||
-                          fixedLiteralSource(instruction.opcode);
-    if (fillsBus && target.constantBusLimit == 1)
-      scalar = 3;
-    for (unsigned index = 0; index < row->sourceCount(); ++index)
-      instruction.sources[index] = vectorSource(index, index == scalar);
-    if (!row->has(flag::ShortOnly | flag::Matrix) && oneIn(2))
-      addModifiers();
-    if (scalar == 3 && canUseDpp() && oneIn(2))
-      addDpp();
-    else if (fitsSdwa(instruction, generation) && oneIn(2))
-      addSdwa();
-    if (row->has(flag::TiedToSource2))
-      instruction.sources[2] = instruction.results[0];
-    if (const std::optional<unsigned> fixed = fixedLiteralSource(instruction.opcode))
-      instruction.sources[*fixed] = literal(row->sources[*fixed]);
-    if (row->has(flag::Matrix))
-      shapeMatrices();
-  }
-
-  void shapeMatrices() {
-    const MatrixShape &shape = *findMatrixShape(instruction.opcode);
-    const MatrixLayout layout(shape, generation, target.waveSize);
-    instruction.results[0].words = layout.sumWords();
-    instruction.sources[0].words = instruction.sources[1].words = layout.factorWords();
-    instruction.sources[2] = instruction.results[0];
-    if (shape.isMfma())
-      instruction.modifiers = {.immediate = Broadcast{below(8), below(16), below(8)}.pack()};
-  }
-
-  void addModifiers() {
-    Modifiers &modifiers = instruction.modifiers;
-    const bool isPackedFormat = row->format == Format::Vop3p && !row->has(flag::MixedPrecision);
-    for (unsigned index = 0; index < 3; ++index) {
-      Operand &source = instruction.sources[index];
-      if ((isPacked(row->sources[index]) && selectsHalves()) || row->has(flag::MixedPrecision))
-        source.highHalf = oneIn(2);
-      // Only a relocation needs the kind Literal, and that has no modifier.
-      if (!row->takesSignModifiers(index) || source.kind == Operand::Kind::Literal)
-        continue;
-      source.negate = oneIn(2);
-      source.absolute = !isPackedFormat && row->resultCount() == 1 && oneIn(2);
-      modifiers.negateHigh |= (isPackedFormat && oneIn(2)) << index;
-    }
-    const bool isFloatArithmetic = isFloat(row->results[0]) && isFloat(row->sources[0]);
-    const bool hasClampBit =
-        from(Generation::Gfx8) || (isFloatArithmetic && row->resultCount() == 1);
-    modifiers.clamp = hasClampBit && (isFloatArithmetic || row->has(flag::Saturates)) && oneIn(2);
-    if (isFloatArithmetic && row->format != Format::Vop3p)
-      modifiers.outputScale = below(4);
-    if (isPermuteLanes(instruction.opcode)) {
-      modifiers.fetchInactive = oneIn(2);
-      modifiers.boundControl = oneIn(2);
-    }
-  }
-
-  bool canUseDpp() const {
-    return from(Generation::Gfx8) && row->format == Format::Vop2 &&
-           row->hasTwoEncodings(generation) && bitsOf(row->results[0]) <= 32 &&
-           (from(Generation::Gfx11) || encodingOf(instruction, generation) == Format::Vop2);
-  }
-
-  void addSdwa() {
-    instruction.modifiers.sdwa = true;
-    if (row->format != Format::Vopc) {
-      instruction.modifiers.fill = static_cast<Fill>(below(3));
-      instruction.results[0].part = static_cast<Part>(below(7));
-    }
-    for (unsigned index = 0; index < std::min(row->sourceCount(), 2U); ++index) {
-      instruction.sources[index].part = static_cast<Part>(below(7));
-      instruction.sources[index].signExtends =
-          !row->takesSignModifiers(index) && instruction.sources[index].isRegister() && oneIn(2);
-    }
-  }
-
-  void addDpp() {
-    Modifiers &modifiers = instruction.modifiers;
-    modifiers.dpp = true;
-    do
-      modifiers.dppControl = oneIn(4) ? below(256) : 256 + below(128);
-    while (!hasDppControl(generation, modifiers.dppControl));
-    modifiers.rowMask = below(16);
-    modifiers.bankMask = below(16);
-    modifiers.fetchInactive = from(Generation::Gfx10) && oneIn(2);
-    modifiers.boundControl = oneIn(2);
-  }
-
-  void fillMemory() {
-    Modifiers &modifiers = instruction.modifiers;
-    const bool isScalar = row->format == Format::Smem;
-    instruction.results[0] = isScalar ? scalars(row->results[0]) : vectors(row->results[0]);
-    for (unsigned index = 0; index < row->sourceCount(); ++index) {
-      const bool isScalarSource = isScalar || (index >= 2 && row->format != Format::Ds);
-      instruction.sources[index] =
-          isScalarSource ? scalars(row->sources[index]) : vectors(row->sources[index]);
-    }
-    if (row->format == Format::Ds) {
-      modifiers.immediate = below(65536);
-      return;
-    }
-    addCachePolicy();
-    if (row->format == Format::Image)
-      fillImage();
-    else if (isScalar)
-      fillScalarAddress();
-    else
-      fillFlatAddress();
-  }
-
-  void fillScalarAddress() {
-    if (oneIn(2))
-      instruction.sources[1] = {};
-    if (!from(Generation::Gfx9) && instruction.sources[1].isRegister())
-      return;
-    const bool isSigned = from(Generation::Gfx9) && row->sources[0] == OperandType::I64;
-    instruction.modifiers.immediate =
-        static_cast<int>(from(Generation::Gfx8) ? below(1 << 20) : 4 * below(256));
-    if (isSigned && oneIn(2))
-      instruction.modifiers.immediate *= -1;
-  }
-
-  void fillBuffer() {
-    Modifiers &modifiers = instruction.modifiers;
-    auto &[address, data, resource, scalarOffset] = instruction.sources;
-    modifiers.immediate = static_cast<int>(below(from(Generation::Gfx12) ? 1 << 23 : 4096));
-    addCachePolicy();
-    modifiers.format = row->format == Format::Mtbuf ? below(128) : 0;
-    modifiers.addr64 = !from(Generation::Gfx8) && oneIn(2);
-    modifiers.offen = !modifiers.addr64 && oneIn(2);
-    modifiers.idxen = !modifiers.addr64 && oneIn(2);
-    if (const unsigned words = 2 * modifiers.addr64 + modifiers.offen + modifiers.idxen; words != 0)
-      address = vectors(words == 1 ? OperandType::I32 : OperandType::I64);
-    data = vectors(row->sources[1]);
-    resource = scalars(OperandType::B128);
-    scalarOffset = oneIn(2) ? scalars(OperandType::I32)
-                            : Operand::constant(from(Generation::Gfx12) ? 0 : below(65));
-    if (!row->has(flag::Atomic))
-      instruction.results[0] = vectors(row->results[0]);
-    else if (oneIn(2))
-      instruction.results[0] = data;
-  }
-
-  void fillInterpolation() {
-    instruction.modifiers.immediate = static_cast<int>(below(4 * 32));
-    instruction.results[0] = vectors(OperandType::F32);
-    instruction.sources[0] = instruction.opcode == Opcode::v_interp_mov_f32
-                                 ? Operand::constant(below(3))
-                                 : vectors(OperandType::F32);
-  }
-
-  void fillExport() {
-    Modifiers &modifiers = instruction.modifiers;
-    modifiers.immediate = std::array{0, 7, 8, 9, 12, 15, 32, 63}[below(8)];
-    modifiers.compressed = oneIn(2);
-    modifiers.done = oneIn(2);
-    modifiers.validMask = oneIn(2);
-    for (unsigned index = 0; index < (modifiers.compressed ? 2 : 4); ++index)
-      if (!oneIn(4)) {
-        instruction.sources[index] = vectors(OperandType::I32);
-        modifiers.dmask |= modifiers.compressed ? 3 << 2 * index : 1 << index;
-      }
-  }
-
-  void fillFlatAddress() {
-    const unsigned bits = generation == Generation::Gfx10 ? 12 : from(Generation::Gfx12) ? 24 : 13;
-    if (from(Generation::Gfx9))
-      instruction.modifiers.immediate = row->format == Format::Flat
-                                            ? static_cast<int>(below(1 << (bits - 1)))
-                                            : llvm::SignExtend32(random(), bits);
-    if (oneIn(2))
-      instruction.sources[2] = {};
-    if (instruction.sources[2].isRegister())
-      instruction.sources[0].words = 1;
-    if (row->format == Format::Scratch && oneIn(2))
-      instruction.sources[0] = {};
-    if (row->has(flag::Atomic) && oneIn(2))
-      instruction.results[0] = {};
-  }
-
-  void fillImage() {
-    using enum Opcode;
-    Modifiers &modifiers = instruction.modifiers;
-    modifiers.dmask = 1 + below(15);
-    modifiers.dimension = below(3);
-    modifiers.unorm = (!from(Generation::Gfx12) || row->sourceCount() == 4) && oneIn(2);
-    modifiers.d16 = from(Generation::Gfx9) && instruction.opcode != image_get_resinfo && oneIn(2);
-    const unsigned components = llvm::popcount(modifiers.dmask);
-    Operand &data = row->has(flag::Store) ? instruction.sources[1] : instruction.results[0];
-    data.words = modifiers.d16 ? (components + 1) / 2 : components;
-
-    const unsigned coordinates = modifiers.dimension + 1;
-    const bool hasLevel =
-        llvm::is_contained({image_load_mip, image_store_mip, image_sample_l}, instruction.opcode);
-    instruction.sources[0].words = instruction.opcode == image_get_resinfo ? 1
-                                   : instruction.opcode == image_sample_d  ? 3 * coordinates
-                                                                           : coordinates + hasLevel;
-    instruction.sources[0].reg = reg::FirstVector + 2 * below(100);
-  }
-
-  const Target &target;
-  Generation generation;
-  std::mt19937 random{1};
-  Instruction instruction;
-  const OpcodeInfo *row = nullptr;
-};
-
-std::vector<Instruction> samples(const Target &target) {
-  Generator generator(target);
-  std::vector<Instruction> instructions;
-  for (unsigned index = 0; index < OpcodeCount * SamplesPerOpcode; ++index)
-    if (const auto opcode = static_cast<Opcode>(index / SamplesPerOpcode);
-        hasOpcode(target, opcode))
-      instructions.push_back(generator.make(opcode));
-  return instructions;
 }
 
 std::string textOf(const Instruction &instruction, const Target &target = gfx1100()) {
@@ -543,6 +152,89 @@ TEST_P(EachGeneration, DecodesWhatItEncodes) {
       decoded->instruction.sources[0].words = instruction.sources[0].words;
     EXPECT_EQ(decoded->bytes, bytes.size());
     EXPECT_EQ(textOf(decoded->instruction, target), textOf(instruction, target));
+  }
+}
+
+TEST_P(EachGeneration, AssemblesWhatItPrintsIfThatIsLegal) {
+  const Assembler assembler(target);
+  for (const Instruction &instruction : samples(target)) {
+    if (llvm::is_contained({Format::Image, Format::Export, Format::Interpolation},
+                           info(instruction.opcode).format))
+      continue;
+    const std::string text = textOf(instruction, target);
+    llvm::Expected<Instruction> assembled = assembler.assemble(text);
+    const std::string fault = toString(
+        checkLegality(instruction, target, target.vectorRegisters, target.accumulatorRegisters));
+    if (assembled) {
+      EXPECT_EQ(llvm::toHex(bytesOf(*assembled, target)), llvm::toHex(bytesOf(instruction, target)))
+          << text;
+    }
+    EXPECT_EQ(toString(assembled.takeError()), fault) << text;
+  }
+}
+
+TEST(Assembler, ReadsOtherSpellingsAsLlvmMcDoes) {
+  const std::pair<const char *, std::vector<std::string>> cases[] = {
+      {"gfx900",
+       {"s_waitcnt vmcnt(0) & lgkmcnt(1)", "s_waitcnt 0", "  V_MOV_B32\tv[1], -8\r",
+        "v_add_f32 v0, abs(v1), -s2", "v_mul_f32 v0, 3.25, v1", "v_add_f16 v0, 0.1, v1",
+        "v_mov_b32 v0, 0xabcd1234", "s_mov_b64 s[0:1], -17",
+        "s_getreg_b32 s0, hwreg(HW_REG_MODE, 4, 2)", "s_movk_i32 s0, -2",
+        "v_mov_b32 v0, v1 row_shr:1 bound_ctrl:0", "v_add_u32_sdwa v0, v1, v2 src1_sel:BYTE_1",
+        "v_pk_add_f16 v0, v1, v2 op_sel:[1,0]", "global_atomic_add v0, v[2:3], v1, off glc",
+        "s_mov_b64 s[0:1], src_shared_base"}},
+      {"gfx1201",
+       {"global_load_dword v0, v1, s[2:3] offset:-4", "s_add_u32 s0, s1, s2",
+        "v_max_f32 v0, v1, v2", "s_wait_alu depctr_va_vcc(0) depctr_sa_sdst(0)",
+        "s_load_b32 s0, s[2:3], null", "v_add_f64 v[0:1], 1.5, v[2:3]"}}};
+  for (const auto &[cpu, lines] : cases) {
+    const Target target = llvm::cantFail(findTarget(cpu));
+    const std::vector<std::vector<uint8_t>> expected = assemble(lines, target);
+    ASSERT_EQ(expected.size(), lines.size());
+    for (const auto [line, bytes] : llvm::zip(lines, expected)) {
+      llvm::Expected<Instruction> assembled = Assembler(target).assemble(line);
+      ASSERT_TRUE(!!assembled) << line << ": " << toString(assembled.takeError());
+      EXPECT_EQ(llvm::toHex(bytesOf(*assembled, target)), llvm::toHex(bytes)) << line;
+    }
+  }
+}
+
+TEST(Assembler, SaysWhatIsWrong) {
+  constexpr std::pair<const char *, const char *> Cases[] = {
+      {"v_mac_f32 v0, v1, v2", "lathe knows no instruction 'v_mac_f32' on gfx1100"},
+      {"image_load v0, v1, s[0:7]", "lathe does not assemble 'image_load'"},
+      {"v_mov_b32 v0", "v_mov_b32 takes 2 operands"},
+      {"v_mov_b32 v256, v0", "'v256' is no register or number"},
+      {"s_branch next", "'next' is no register or number"},
+      {"v_mov_b32 v[0:1], v2", "'v[0:1]' does not fit its operand"},
+      {"v_mov_b32 1, v2", "'1' does not fit its operand"},
+      {"v_mov_b32 v0, 0x100000000", "'0x100000000' does not fit its operand"},
+      {"v_add_f64 v[0:1], 0.1, v[2:3]", "'0.1' does not fit its operand"},
+      {"v_mov_b32 v0, v1 glc", "'glc' is not known here"},
+      {"s_waitcnt vmcnt(64)", "'vmcnt' cannot have that value"},
+      {"s_mov_b64 s[1:2], 0", "illegal instruction: misaligned scalar registers"},
+      {"s_mov_b32 s0, v1", "no encoding of s_mov_b32 holds these operands on gfx1100"},
+      {"v_add_f32 v0, 100, 200", "no encoding of v_add_f32 holds these operands on gfx1100"},
+      {"ds_load_b32 v0, v1 offset:65536",
+       "no encoding of ds_load_b32 holds these operands on gfx1100"}};
+  const Assembler assembler(gfx1100());
+  for (const auto &[line, message] : Cases)
+    EXPECT_EQ(toString(assembler.assemble(line).takeError()), message);
+}
+
+TEST_P(EachGeneration, AssemblesDamagedTextOrRefusesIt) {
+  const Assembler assembler(target);
+  const std::vector<Instruction> instructions = samples(target);
+  constexpr llvm::StringRef Characters = " ,:[]()|-0123456789svax.";
+  std::mt19937 random(3);
+  for (unsigned round = 0; round < 3000; ++round) {
+    std::string text = textOf(instructions[random() % instructions.size()], target);
+    text.replace(random() % text.size(), random() % 4, random() % 2,
+                 Characters[random() % Characters.size()]);
+    if (const auto first = llvm::expectedToOptional(assembler.assemble(text))) {
+      const auto second = llvm::expectedToOptional(assembler.assemble(textOf(*first, target)));
+      EXPECT_TRUE(second && bytesOf(*second, target) == bytesOf(*first, target)) << text;
+    }
   }
 }
 

@@ -19,12 +19,6 @@ constexpr Floats Doubles = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff0000000
                             0xbff0000000000000, 0x4000000000000000, 0xc000000000000000,
                             0x4010000000000000, 0xc010000000000000, 0x3fc45f306dc9c882};
 
-/// Constants for a Mask are 0 and -1, and each register of a matrix reads the same 32 bits.
-unsigned constantWidth(OperandType type) {
-  const unsigned bits = bitsOf(type);
-  return (bits == 16 || bits == 64) && !isPacked(type) ? bits : 32;
-}
-
 /// A 16-bit integer reads the low half of the single-precision value.
 const Floats &floatsFor(OperandType type) {
   if (type == OperandType::F16 || type == OperandType::PackedF16)

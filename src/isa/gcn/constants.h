@@ -12,6 +12,12 @@ constexpr unsigned FirstFloatField = 240;
 /// The last of them, which gfx6 lacks.
 constexpr unsigned InverseTwoPiField = 248;
 
+/// Constants for a Mask are 0 and -1, and each register of a matrix reads the same 32 bits.
+constexpr unsigned constantWidth(OperandType type) {
+  const unsigned bits = bitsOf(type);
+  return (bits == 16 || bits == 64) && !isPacked(type) ? bits : 32;
+}
+
 /// The source field of the inline constant that an operand of `type` reads as `bits`, or
 /// LiteralField. Bits above the type's width are ignored.
 unsigned constantField(uint64_t bits, OperandType type);

@@ -3,6 +3,7 @@
 #include "isa/gcn/names.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace lathe::isa::gcn {
 namespace {
@@ -152,6 +153,25 @@ const char *specialRegisterName(unsigned first, unsigned words) {
   default:
     return nullptr;
   }
+}
+
+std::string dppControlName(unsigned control, Generation generation) {
+  constexpr const char *RowControls[] = {"row_shl", "row_shr",   "row_ror",  "",
+                                         "",        "row_share", "row_xmask"};
+  constexpr const char *WaveControls[] = {"wave_shl:1", "wave_rol:1", "wave_shr:1", "wave_ror:1"};
+  if (control < dpp::RowShiftLeft)
+    return llvm::formatv("quad_perm:[{0},{1},{2},{3}]", control & 3, control >> 2 & 3,
+                         control >> 4 & 3, control >> 6);
+  if (control == dpp::RowMirror || control == dpp::RowHalfMirror)
+    return control == dpp::RowMirror ? "row_mirror" : "row_half_mirror";
+  if (control == dpp::RowBroadcast15 || control == dpp::RowBroadcast31)
+    return control == dpp::RowBroadcast15 ? "row_bcast:15" : "row_bcast:31";
+  if (control >= dpp::WaveShiftLeft && control <= dpp::WaveRotateRight)
+    return WaveControls[(control - dpp::WaveShiftLeft) / 4];
+  const char *name = control >= dpp::RowShare && isCdna(generation)
+                         ? "row_newbcast"
+                         : RowControls[(control - dpp::RowShiftLeft) / 16];
+  return llvm::formatv("{0}:{1}", name, control % 16);
 }
 
 std::array<const char *, 3> cacheBitNames(const OpcodeInfo &row, Generation generation) {

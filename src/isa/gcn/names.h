@@ -29,6 +29,9 @@ constexpr const char *PartNames[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
 constexpr const char *FillNames[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"};
 constexpr const char *ScopeNames[] = {"SCOPE_CU", "SCOPE_SE", "SCOPE_DEV", "SCOPE_SYS"};
 
+/// Such as `row_shr:2`.
+std::string dppControlName(unsigned control, Generation generation);
+
 /// Those of Modifiers::glc, slc and dlc.
 std::array<const char *, 3> cacheBitNames(const OpcodeInfo &row, Generation generation);
 

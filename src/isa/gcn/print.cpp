@@ -109,7 +109,7 @@ private:
     else if (field - FirstFloatField < std::size(Floats))
       out << Floats[field - FirstFloatField];
     else
-      out << (bitsOf(type) == 64 && !isPacked(type) ? "0.15915494309189532" : "0.15915494");
+      out << (constantWidth(type) == 64 ? "0.15915494309189532" : "0.15915494");
   }
 
   void printConstant(const Operand &operand, OperandType type, bool isAlwaysLiteral) {
@@ -275,23 +275,7 @@ private:
   }
 
   void printDpp() {
-    constexpr const char *RowControls[] = {"row_shl", "row_shr",   "row_ror",  "",
-                                           "",        "row_share", "row_xmask"};
-    constexpr const char *WaveControls[] = {"wave_shl", "wave_rol", "wave_shr", "wave_ror"};
-    const unsigned control = modifiers.dppControl;
-    if (control < dpp::RowShiftLeft)
-      out << " quad_perm:[" << (control & 3) << ',' << (control >> 2 & 3) << ','
-          << (control >> 4 & 3) << ',' << (control >> 6) << ']';
-    else if (control == dpp::RowMirror || control == dpp::RowHalfMirror)
-      out << (control == dpp::RowMirror ? " row_mirror" : " row_half_mirror");
-    else if (control == dpp::RowBroadcast15 || control == dpp::RowBroadcast31)
-      out << " row_bcast:" << (control == dpp::RowBroadcast15 ? 15 : 31);
-    else if (control >= dpp::WaveShiftLeft && control <= dpp::WaveRotateRight)
-      out << ' ' << WaveControls[(control - dpp::WaveShiftLeft) / 4] << ":1";
-    else if (control >= dpp::RowShare && isCdna(generation))
-      out << " row_newbcast:" << control % 16;
-    else
-      out << ' ' << RowControls[(control - dpp::RowShiftLeft) / 16] << ':' << control % 16;
+    out << ' ' << dppControlName(modifiers.dppControl, generation);
     out << " row_mask:";
     printHex(modifiers.rowMask);
     out << " bank_mask:";
