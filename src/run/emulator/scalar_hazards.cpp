@@ -82,6 +82,12 @@ std::optional<Hazard> ScalarHazards::issue(const Operation &operation) {
   }
   if (const std::optional<Hazard> hazard = checkReads(operation))
     return hazard;
+  // As llc assumes, a return address is ready at once, and gfx11's mask does not outlast a jump.
+  if (row.has(flag::Jumps)) {
+    if (isForMasks)
+      exposed.reset();
+    return std::nullopt;
+  }
   // On gfx12 an instruction's own reads already slow its writes.
   if (row.isVectorAlu() && !isForMasks)
     noteReads(operation);

@@ -1,4 +1,5 @@
-// Starts a kernel with one buffer, 16 bytes of scratch, 256 of LDS and 32 vector registers.
+// Starts a kernel with one buffer, 16 bytes of scratch, 256 of LDS and 32 vector registers,
+// and on CDNA 32 accumulation registers.
 // s[2:3] is the buffer, v0 the work-item and v1 four times that.
 
 .amdgpu_metadata
@@ -31,21 +32,28 @@ amdhsa.kernels:
 
 // Writes the register to the work-item's place in a row of the buffer that has `items` words.
 .macro result register, row=0, items=4
-  global_store_b32 v1, \register, s[2:3] offset:4*\items*\row
+  global_store_dword v1, \register, s[2:3] offset:4*\items*\row
 .endm
 
-.rodata
-.p2align 6
-.amdhsa_kernel test
-  .amdhsa_user_sgpr_kernarg_segment_ptr 1
-  .amdhsa_kernarg_size 8
-  .amdhsa_group_segment_fixed_size 256
-  .amdhsa_private_segment_fixed_size 16
-  .amdhsa_enable_private_segment 1
-  .amdhsa_wavefront_size32 1
-  .amdhsa_next_free_sgpr 32
-  .amdhsa_next_free_vgpr 32
-.end_amdhsa_kernel
+.macro descriptor first, second, vectors
+  .rodata
+  .p2align 6
+  .amdhsa_kernel test
+    .amdhsa_user_sgpr_kernarg_segment_ptr 1
+    .amdhsa_kernarg_size 8
+    .amdhsa_group_segment_fixed_size 256
+    .amdhsa_private_segment_fixed_size 16
+    \first
+    \second
+    .amdhsa_next_free_sgpr 32
+    .amdhsa_next_free_vgpr \vectors
+  .end_amdhsa_kernel
+.endm
+.if .amdgcn.gfx_generation_number == 9
+  descriptor ".amdhsa_accum_offset 32", "", 64
+.else
+  descriptor ".amdhsa_enable_private_segment 1", ".amdhsa_wavefront_size32 64/WAVE-1", 32
+.endif
 
 .text
 .globl test, test.kd
@@ -53,6 +61,6 @@ amdhsa.kernels:
 .type test, @function
 .p2align 8
 test:
-  s_load_b64 s[2:3], s[0:1], 0
+  s_load_dwordx2 s[2:3], s[0:1], 0
   v_lshlrev_b32 v1, 2, v0
   s_waitcnt lgkmcnt(0)
