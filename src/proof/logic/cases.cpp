@@ -11,6 +11,7 @@ namespace {
 
 using llvm::APInt;
 
+constexpr size_t SmallFormula = 300;
 constexpr size_t LargestFormula = 1000;
 constexpr unsigned WidestVariable = 128;
 
@@ -50,14 +51,19 @@ Truth splitIntoCases(Solver &solver, const Truth &premise, const Truth &formula)
   const std::vector<NodeId> nodes = graph.reachableFrom(formula.bit);
   if (nodes.size() > LargestFormula)
     return formula;
-  for (const NodeId id : findCandidates(graph, nodes)) {
+  const auto candidates = findCandidates(graph, nodes);
+  if (!candidates.empty() && solver.isPlainlyImpossible(formula))
+    return Truth(false);
+  for (const NodeId id : candidates) {
     const Term variable = graph.term(id);
     const auto values = specialValues(variable.width);
     Truth isSpecial;
     for (const APInt &value : values)
       isSpecial |= variable == Term::constant(value);
     if (Sampler(graph).find(premise && !isSpecial, premise, 100) ||
-        solver.solve(premise && !isSpecial).verdict != Answer::Impossible)
+        (nodes.size() > SmallFormula ? solver.solveBriefly(premise && !isSpecial)
+                                     : solver.solve(premise && !isSpecial))
+                .verdict != Answer::Impossible)
       continue;
 
     Truth cases = formula && !isSpecial;

@@ -8,6 +8,7 @@ namespace {
 
 using llvm::APInt;
 
+constexpr unsigned PlainTrialPeriod = 4;
 /// How many nodes shrinking may evaluate in all.
 constexpr size_t ShrinkingWork = 10'000'000;
 
@@ -104,6 +105,13 @@ APInt Sampler::draw(const Symbol &symbol, const Assignment &others) {
   return symbol.width == 32 && below(8) == 0 ? floatBits(Format::Float) : integer(symbol.width);
 }
 
+APInt Sampler::plain(const Symbol &symbol) {
+  if (symbol.format)
+    return floatBits(*symbol.format);
+  return symbol.usual || symbol.width == 8 ? usualValue(symbol)
+                                           : APInt(64, below(4)).zextOrTrunc(symbol.width);
+}
+
 void Sampler::startFrom(Assignment assignment) {
   current = std::move(assignment);
   metPremise = true;
@@ -114,13 +122,16 @@ std::optional<Assignment> Sampler::find(const Truth &goal, const Truth &premise,
   Assignment next;
   for (unsigned trial = 0; trial < trials; ++trial) {
     const unsigned oneIn = below(2) == 0 ? 1 : 1 + current.size() / 3;
+    // Random indices are out of bounds. From plain ones, later trials move away step by step.
+    const bool isPlain = !metPremise && trial % PlainTrialPeriod == PlainTrialPeriod - 1;
     next.clear();
     evaluation.run([&](const Unknown &unknown) {
       if (const auto *known = next.find(unknown); known != next.end())
         return known->second;
       const auto *old = current.find(unknown);
       const bool keeps = old != current.end() && below(oneIn) != 0;
-      APInt value = keeps ? old->second : draw(graph.symbol(unknown.first), next);
+      const Symbol &symbol = graph.symbol(unknown.first);
+      APInt value = isPlain ? plain(symbol) : keeps ? old->second : draw(symbol, next);
       next.insert({unknown, value});
       return value;
     });

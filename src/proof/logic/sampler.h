@@ -22,6 +22,8 @@ private:
   unsigned below(unsigned limit) { return random() % limit; }
   llvm::APInt randomBits(unsigned width);
   llvm::APInt integer(unsigned width);
+  /// Small enough for an index or a count. A byte of memory is 0, since it may be a high one.
+  llvm::APInt plain(const Symbol &symbol);
   llvm::APInt floatBits(Format format);
   llvm::APInt draw(const Symbol &symbol, const Assignment &others);
 

@@ -2,6 +2,7 @@
 #include "proof/logic/solver.h"
 
 #include "proof/logic/abstraction.h"
+#include "proof/logic/polynomials.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,6 +12,8 @@ namespace lathe::proof {
 namespace {
 
 constexpr uint64_t StepsPerEffort = 1'000'000;
+/// A larger formula that is too hard without its circuits is not tried with them.
+constexpr uint64_t NodesPerEffort = 200;
 /// Z3 counts too few steps while it builds the circuit of a very wide multiplier or divider.
 constexpr uint64_t MostGates = 1 << 21;
 
@@ -326,12 +329,24 @@ Answer Solver::ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t s
   }
 }
 
-Answer Solver::solve(const Truth &formula, llvm::ArrayRef<Term> forAll) {
+Answer Solver::solve(const Truth &question, llvm::ArrayRef<Term> forAll) {
+  const Truth formula = decideIdentities(question);
   const uint64_t steps = effort * StepsPerEffort;
   const Truth looser = forAll.empty() ? abstractHeavyOperations(formula) : formula;
-  if (!looser.bit.is(formula.bit) && ask(looser, {}, steps / 2).verdict == Answer::Impossible)
-    return {Answer::Impossible, {}};
+  if (!looser.bit.is(formula.bit)) {
+    const Answer::Verdict verdict = ask(looser, {}, steps / 2).verdict;
+    if (verdict == Answer::Impossible || (verdict == Answer::Unknown && isLarge(formula)))
+      return {verdict, {}};
+  }
   return ask(formula, forAll, steps);
+}
+
+bool Solver::isLarge(const Truth &formula) const {
+  return formula.bit.graph->reachableFrom(formula.bit).size() > effort * NodesPerEffort;
+}
+
+bool Solver::isPlainlyImpossible(const Truth &formula) {
+  return solveBriefly(abstractHeavyOperations(formula)).verdict == Answer::Impossible;
 }
 
 Answer Solver::solveBriefly(const Truth &formula) {

@@ -26,10 +26,13 @@ public:
   Answer solve(const Truth &formula, llvm::ArrayRef<Term> forAll = {});
   /// For a question whose answer only helps.
   Answer solveBriefly(const Truth &formula);
+  /// Whether a brief look shows that, with no multiplier, divider or float circuit.
+  bool isPlainlyImpossible(const Truth &formula);
 
 private:
   struct Session;
 
+  bool isLarge(const Truth &formula) const;
   Answer ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t steps);
 
   unsigned effort;

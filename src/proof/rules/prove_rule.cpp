@@ -183,6 +183,13 @@ void RuleProver::run() {
   }
 }
 
+bool isAboutIntegers(const rules::Rule &rule) {
+  return llvm::none_of(
+      llvm::ArrayRef(rule.nodes).take_front(rule.pattern + 1), [&](const rules::Node &node) {
+        return (rule.types[node.type] & rules::TypeSet::floats()) == rule.types[node.type];
+      });
+}
+
 bool isWanted(const rules::Rule &rule, llvm::StringRef name) {
   llvm::StringRef rest = rule.name;
   return rest.consume_front(name) && (rest.empty() || rest.starts_with("/"));
@@ -196,8 +203,10 @@ RuleReport proveRule(const rules::Rule &rule, const RuleOptions &options) {
   prover.run();
   return {rule.name,
           llvm::formatv("{0}:{1}:{2}", rule.file, rule.location.line, rule.location.column),
-          prover.verdict, prover.detail,
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+          prover.verdict,
+          prover.detail,
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+          isAboutIntegers(rule)};
 }
 
 llvm::Error proveFiles(llvm::ArrayRef<SourceFile> files, const RuleOptions &options,
