@@ -55,6 +55,7 @@ llvm::json::Value toJson(const proof::FunctionReport &report) {
                             {"seconds", report.seconds}};
   if (report.verdict == proof::Verdict::Refuted) {
     object["inputs"] = toJson(report.inputs);
+    object["interpreted"] = report.isInterpreted;
     object["source"] = toJson(report.source);
     object["target"] = toJson(report.target);
   }

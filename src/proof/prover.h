@@ -37,6 +37,8 @@ struct RuleReport {
   /// The counterexample, or why the rule is not proved. It may have several lines.
   std::string detail;
   double seconds = 0;
+  /// Its pattern needs no float.
+  bool isAboutIntegers = false;
 };
 
 struct FunctionOptions {
@@ -70,6 +72,8 @@ struct FunctionReport {
   std::vector<TraceLine> inputs;
   std::vector<TraceLine> source;
   std::vector<TraceLine> target;
+  /// The interpreter shows the difference too.
+  bool isInterpreted = false;
   double seconds = 0;
 };
 

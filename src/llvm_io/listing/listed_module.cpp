@@ -2,6 +2,7 @@
 #include "llvm_io/listing/listed_module.h"
 
 #include "llvm_io/listing/lister.h"
+#include "llvm_io/module_importer.h"
 #include "llvm_io/parse.h"
 
 #include <llvm/IR/Constants.h>
@@ -198,6 +199,19 @@ bool ListedModule::isCalled(llvm::StringRef name) const {
 
 Listing ListedModule::list(llvm::StringRef name) const {
   return Lister(*source->module).run(*source->module->getFunction(name));
+}
+
+std::optional<ir::Module> ListedModule::import(llvm::StringRef name) const {
+  const llvm::DataLayout &layout = source->module->getDataLayout();
+  const auto isWide = [&](unsigned space) { return layout.getPointerSizeInBits(space) == 64; };
+  if (layout.isBigEndian() ||
+      !llvm::all_of(std::array{ir::space::Flat, ir::space::Global, ir::space::Constant}, isWide))
+    return std::nullopt;
+  ir::Module module;
+  std::vector<const llvm::Instruction *> origins;
+  if (llvm::errorToBool(ModuleImporter(*source->module, module, origins, {}).run(name)))
+    return std::nullopt;
+  return module;
 }
 
 } // namespace lathe::llvm_io

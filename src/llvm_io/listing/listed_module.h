@@ -1,6 +1,7 @@
 // A module, for any target, from which functions can be listed.
 #pragma once
 
+#include "ir/module.h"
 #include "llvm_io/listing/listing.h"
 
 #include <llvm/Support/Error.h>
@@ -20,9 +21,11 @@ public:
   };
   std::vector<Definition> definitions() const;
   bool defines(llvm::StringRef name) const;
-  /// These two take the name of a function that it defines.
+  /// These take the name of a function that it defines.
   bool isCalled(llvm::StringRef name) const;
   Listing list(llvm::StringRef name) const;
+  /// The function and then its callees, as the compiler reads them. Nothing if it cannot.
+  std::optional<ir::Module> import(llvm::StringRef name) const;
 
 private:
   struct Source;

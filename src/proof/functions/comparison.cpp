@@ -7,7 +7,7 @@ namespace {
 using llvm_io::Entry;
 using llvm_io::Listing;
 
-/// How many pairs of well-known calls are compared.
+/// How many pairs of calls are compared.
 constexpr size_t MostPairs = 20'000;
 
 bool freezes(const Listing &listing) {
@@ -35,6 +35,34 @@ Truth byteRefines(const Scalar &target, const Scalar &source) {
          (source.poison || target.object == source.object || source.object == object::None ||
           target.object == object::None);
 }
+
+/// The events of one side, by the formulas that say whether and when each happens.
+class Schedule {
+public:
+  explicit Schedule(llvm::ArrayRef<Call> events) : events(events) {
+    for (const Call &event : events)
+      byTime[timeOf(event)] = &event;
+  }
+
+  /// Those that may happen at the time of `other`. One that surely does rules out the rest.
+  llvm::ArrayRef<Call> matching(const Call &other) const {
+    const Call *twin = byTime.lookup(timeOf(other));
+    return twin != nullptr ? llvm::ArrayRef(*twin) : events;
+  }
+
+private:
+  using Time = std::pair<uint64_t, uint64_t>;
+
+  static Time timeOf(const Call &event) {
+    const auto keyOf = [](const Term &term) {
+      return term.isConstant() ? 2 * term.bits.getZExtValue() : 2 * uint64_t{term.node} + 1;
+    };
+    return {keyOf(event.when.bit), keyOf(event.index)};
+  }
+
+  llvm::ArrayRef<Call> events;
+  llvm::DenseMap<Time, const Call *> byTime;
+};
 
 } // namespace
 
@@ -97,10 +125,19 @@ void Comparison::run(Execution &execution, const Listing &listing) {
 }
 
 void Comparison::compareEvents() {
+  const Schedule inSource(source.events);
+  const Schedule inTarget(target.events);
+  size_t pairCount = 0;
+  for (const Call &wanted : source.events)
+    pairCount += wanted.index.isConstant() ? 1 : inTarget.matching(wanted).size();
+  if (pairCount > MostPairs) {
+    cuts["there are too many ways to pair the calls"] = Truth(true);
+    return;
+  }
   for (const Call &wanted : source.events) {
     const std::string call = "'" + wanted.text.str() + "'";
     Truth isMade;
-    for (const Call &given : target.events) {
+    for (const Call &given : inTarget.matching(wanted)) {
       const Truth pairs = wanted.when && given.when && wanted.index == given.index;
       if (pairs.isFalse() || wanted.name != given.name)
         continue;
@@ -117,7 +154,7 @@ void Comparison::compareEvents() {
   }
   for (const Call &given : target.events) {
     Truth isWanted;
-    for (const Call &wanted : source.events)
+    for (const Call &wanted : inSource.matching(given))
       isWanted |= wanted.when && wanted.index == given.index;
     differences["the source does not match '" + given.text.str() + "'"] |= given.when && !isWanted;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proof/functions/execution.h"
+#include "proof/functions/replay.h"
 #include "proof/prover.h"
 
 namespace lathe::proof {
@@ -28,6 +29,10 @@ public:
   /// Why this counterexample to the proof is no refutation.
   std::string explain(const Assignment &values) const;
   void describe(const Assignment &counterexample, FunctionReport &report) const;
+  /// Nothing if a pointer leads where the interpreter cannot follow.
+  std::optional<ConcreteInputs> inputsOf(const Assignment &counterexample);
+  /// Whether the two return different numbers that depend on nothing but the arguments.
+  bool differsInArithmetic(const Assignment &counterexample) const;
 
   Graph graph;
 
@@ -46,6 +51,7 @@ private:
   Claim claimOf(const Truth &violation) const;
   std::string format(llvm::ArrayRef<llvm_io::Slot> slots, llvm::ArrayRef<Scalar> value,
                      const Evaluation &values) const;
+  std::vector<uint8_t> initialBytes(uint16_t object, uint64_t size, const Assignment &assignment);
   std::vector<TraceLine> traceOf(const Execution &execution, const Assignment &assignment) const;
 
   const llvm_io::Listing &sourceListing;

@@ -7,6 +7,9 @@
 namespace lathe::proof {
 namespace {
 
+/// The largest buffer that is written out for the interpreter.
+constexpr uint64_t MostBytes = 1 << 14;
+
 void addTerms(llvm::ArrayRef<Scalar> value, std::vector<Term> &terms) {
   for (const Scalar &scalar : value)
     llvm::append_values(terms, scalar.bits, scalar.poison.bit, scalar.object);
@@ -23,6 +26,14 @@ std::string firstThatHolds(const Graph &graph, const Reasons &reasons,
     if (values[when])
       return reason;
   return "";
+}
+
+bool isArithmetic(const llvm_io::Listing &listing) {
+  const auto hasPointer = [](const llvm_io::Shape &shape) {
+    return llvm::any_of(shape.slots, [](const auto &slot) { return slot.type.isPointer(); });
+  };
+  return llvm::none_of(listing.shapes, hasPointer) &&
+         llvm::all_of(listing.calls, [](const auto &call) { return call.body != ir::None; });
 }
 
 } // namespace
@@ -70,6 +81,61 @@ std::vector<TraceLine> Comparison::traceOf(const Execution &execution,
 std::string Comparison::explain(const Assignment &values) const {
   const std::string cut = firstThatHolds(graph, cuts, values);
   return cut.empty() ? firstThatHolds(graph, doubts, values) : cut;
+}
+
+std::vector<uint8_t> Comparison::initialBytes(uint16_t object, uint64_t size,
+                                              const Assignment &assignment) {
+  const Term offset = graph.variable({64});
+  const Term byte = source.memory.readInitial(object::number(object), offset).bits;
+  Evaluation values(graph, byte);
+  std::vector<uint8_t> bytes;
+  for (Assignment placed = assignment; bytes.size() < size;) {
+    placed[unknownOf(offset)] = llvm::APInt(64, bytes.size());
+    values.run(placed);
+    bytes.push_back(values[byte].getZExtValue());
+  }
+  return bytes;
+}
+
+std::optional<ConcreteInputs> Comparison::inputsOf(const Assignment &counterexample) {
+  const auto valueOf = [&](const Term &term) {
+    Evaluation values(graph, term);
+    values.run(counterexample);
+    return values[term];
+  };
+  ConcreteInputs concrete;
+  for (const Input &input : inputs) {
+    auto &scalars = concrete.arguments.emplace_back();
+    for (const auto [scalar, isUndef] : llvm::zip(input.value, input.isUndef)) {
+      const ConcreteScalar::Kind kind = valueOf(scalar.poison.bit) != 0 ? ConcreteScalar::Poison
+                                        : valueOf(isUndef.bit) != 0     ? ConcreteScalar::Undef
+                                                                        : ConcreteScalar::Defined;
+      scalars.push_back({kind, valueOf(scalar.bits)});
+      const auto object = static_cast<uint16_t>(valueOf(scalar.object).getZExtValue());
+      if (object == object::Null || kind != ConcreteScalar::Defined)
+        continue;
+      const uint64_t size = valueOf(world.extentOf(object::number(object)).size).getZExtValue();
+      if (size > MostBytes || scalar.bits.width != 64)
+        return std::nullopt;
+      scalars.back().buffer = object;
+      if (!concrete.buffers.contains(object))
+        concrete.buffers[object] = initialBytes(object, size, counterexample);
+    }
+  }
+  return concrete;
+}
+
+bool Comparison::differsInArithmetic(const Assignment &counterexample) const {
+  if (!isArithmetic(sourceListing) || !isArithmetic(targetListing) ||
+      !source.chooser.choices.empty() || !target.chooser.choices.empty())
+    return false;
+  Truth differs;
+  for (const auto [given, wanted] : llvm::zip(target.result, source.result))
+    differs |= !given.poison && !wanted.poison && given.bits != wanted.bits;
+  differs &= source.returned && target.returned && !target.undefinedBehavior;
+  Evaluation values(graph, differs.bit);
+  values.run(counterexample);
+  return values[differs];
 }
 
 void Comparison::describe(const Assignment &counterexample, FunctionReport &report) const {

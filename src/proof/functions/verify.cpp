@@ -19,26 +19,37 @@ unsigned trialsFor(const Graph &graph) {
   return std::clamp<size_t>(TestingWork / (graph.size() + 1), 16, 300);
 }
 
+using Interpreter = llvm::function_ref<Replay(const ConcreteInputs &)>;
+
 class Verifier {
 public:
-  Verifier(const FunctionOptions &options, FunctionReport &report)
-      : options(options), report(report), solver(options.effort) {}
+  Verifier(const FunctionOptions &options, Interpreter interpret, FunctionReport &report)
+      : options(options), interpret(interpret), report(report), solver(options.effort) {}
 
   void run(const Listing &source, const Listing &target);
 
 private:
   void decide(Comparison &comparison);
-  bool refutes(const Comparison &comparison, const Finding &finding);
+  bool refutes(Comparison &comparison, const Finding &finding);
 
   const FunctionOptions &options;
+  Interpreter interpret;
   FunctionReport &report;
   Solver solver;
 };
 
-bool Verifier::refutes(const Comparison &comparison, const Finding &finding) {
+bool Verifier::refutes(Comparison &comparison, const Finding &finding) {
   if (finding.kind != Finding::Counterexample)
     return false;
+  const std::optional<ConcreteInputs> inputs = comparison.inputsOf(finding.values);
+  const Replay replayed = inputs ? interpret(*inputs) : Replay::Inconclusive;
+  if (replayed == Replay::Same && comparison.differsInArithmetic(finding.values)) {
+    report.verdict = Verdict::Undecided;
+    report.detail = "the interpreter does not bear out a counterexample, which is a fault in lathe";
+    return true;
+  }
   report.verdict = Verdict::Refuted;
+  report.isInterpreted = replayed == Replay::Differs;
   comparison.describe(finding.values, report);
   return true;
 }
@@ -164,7 +175,13 @@ llvm::Error verifyFiles(llvm::ArrayRef<SourceFile> files, const FunctionOptions 
       if (modules.size() == 1 && !haveSameSignature(source, target))
         return llvm::createStringError(files.front().name + ": @" + pair.source + " and @" +
                                        pair.target + " have different types");
-      Verifier(options, result).run(source, target);
+      const auto interpret = [&](const ConcreteInputs &inputs) {
+        std::optional<ir::Module> before = modules.front().import(pair.source);
+        std::optional<ir::Module> after = modules.back().import(pair.target);
+        return before && after ? replay(std::move(*before), std::move(*after), inputs)
+                               : Replay::Inconclusive;
+      };
+      Verifier(options, interpret, result).run(source, target);
     } else {
       result.detail = files.back().name + " does not define it";
     }
