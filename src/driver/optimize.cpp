@@ -55,6 +55,12 @@ llvm::Error parsePipeline(llvm::StringRef pipeline, std::vector<Stage> &stages) 
   return llvm::Error::success();
 }
 
+bool foldsConstants(const Stage &stage) {
+  return stage.step == Pipeline::find("instcombine") ||
+         stage.step == Pipeline::find("instsimplify") ||
+         (stage.step == &Pipeline::optimizeForAnyTarget && stage.level != 0);
+}
+
 llvm::Error transform(llvm_io::EditableModule &editable, llvm::ArrayRef<Stage> stages,
                       const OptimizeOptions &options) {
   opt::PassContext context = options.passes;
@@ -73,7 +79,8 @@ llvm::Error transform(llvm_io::EditableModule &editable, llvm::ArrayRef<Stage> s
   }
   if (!fault.empty())
     return llvm::createStringError(fault);
-  if (llvm::Error error = timed(context, "write-back", [&] { return editable.writeBack(); }))
+  const bool folds = llvm::any_of(stages, foldsConstants);
+  if (llvm::Error error = timed(context, "write-back", [&] { return editable.writeBack(folds); }))
     return error;
   return timed(context, "verify", [&] { return editable.verify(); });
 }

@@ -7,6 +7,8 @@
 namespace lathe::ir {
 namespace {
 
+constexpr unsigned FirstConstants = 8;
+
 /// The operation goes in the high bits of the kind, which no TypeKind reaches.
 uint64_t keyOf(Op op, Type type) {
   return type.key() ^ (static_cast<uint64_t>(op) << 5);
@@ -28,6 +30,9 @@ const llvm::fltSemantics &floatSemantics(Type type) {
 }
 
 ValueId Function::intern(Op op, Type type, uint64_t detail) {
+  // A table that grows by itself starts with 64 entries.
+  if (constants.empty())
+    constants = decltype(constants)(FirstConstants);
   const auto [entry, isNew] = constants.try_emplace({keyOf(op, type), detail});
   if (isNew)
     entry->second = create(op, type, {}, detail);

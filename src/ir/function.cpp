@@ -1,7 +1,11 @@
 // Instructions, their operands and their use lists.
 #include "ir/function.h"
 
+#include "ir/replacements.h"
+
 namespace lathe::ir {
+
+constexpr size_t FirstValues = 16;
 
 bool Function::hasSideEffects(ValueId id) const {
   const Value &value = values[id];
@@ -88,6 +92,11 @@ void Function::replaceAllUses(ValueId from, ValueId to) {
 
 ValueId Function::create(Op op, Type type, llvm::ArrayRef<ValueId> operands, uint64_t detail,
                          uint16_t flags) {
+  // Most functions are small, and would spend their time in growing these from nothing.
+  if (values.empty()) {
+    values.reserve(FirstValues);
+    useList.reserve(FirstValues);
+  }
   const ValueId id = values.size();
   Value &value = values.emplace_back();
   value.op = op;
@@ -132,6 +141,7 @@ void Function::erase(ValueId id) {
 void Function::replaceAndErase(ValueId id, ValueId replacement) {
   replaceAllUses(id, replacement);
   erase(id);
+  noteReplacement(*this, id, replacement);
 }
 
 ValueId Function::firstNonPhi(BlockId id) const {

@@ -22,8 +22,8 @@ void setRange(Annotation &annotation, const llvm::ConstantRange &range) {
   annotation.high = range.getUpper().getZExtValue();
 }
 
-Annotation fromAttributes(llvm::AttributeSet attributes) {
-  Annotation annotation{.isDefined = attributes.hasAttribute(llvm::Attribute::NoUndef)};
+Annotation fromAttributes(llvm::AttributeSet attributes, Annotation annotation = {}) {
+  annotation.isDefined |= attributes.hasAttribute(llvm::Attribute::NoUndef);
   if (attributes.hasAttribute(llvm::Attribute::NonNull))
     annotation.low = 1;
   if (attributes.hasAttribute(llvm::Attribute::Range))
@@ -31,12 +31,19 @@ Annotation fromAttributes(llvm::AttributeSet attributes) {
   return annotation;
 }
 
+/// What the declaration of an ordinary function says of its result.
+llvm::AttributeSet declaredResult(const llvm::CallInst &call) {
+  const llvm::Function *callee = call.getCalledFunction();
+  return callee != nullptr && !callee->isIntrinsic() ? callee->getAttributes().getRetAttrs()
+                                                     : llvm::AttributeSet();
+}
+
 } // namespace
 
 bool isAnnotated(const llvm::Instruction &instruction) {
   if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
     // The function's attributes come first, and then those of the result and the arguments.
-    if (call->getAttributes().getNumAttrSets() > 1)
+    if (call->getAttributes().getNumAttrSets() > 1 || declaredResult(*call).hasAttributes())
       return true;
   } else if (!llvm::isa<llvm::LoadInst>(instruction)) {
     return false;
@@ -59,7 +66,8 @@ void BodyImporter::annotate(ValueId id, const llvm::Instruction &instruction) {
     return;
   Annotation annotation;
   if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-    annotation = fromAttributes(call->getAttributes().getRetAttrs());
+    annotation =
+        fromAttributes(call->getAttributes().getRetAttrs(), fromAttributes(declaredResult(*call)));
   annotation.isDefined |= instruction.hasMetadata(LLVMContext::MD_noundef);
   if (instruction.hasMetadata(LLVMContext::MD_nonnull))
     annotation.low = 1;

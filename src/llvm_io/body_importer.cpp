@@ -240,7 +240,10 @@ bool BodyImporter::isInCycle(BlockId block) {
 }
 
 void BodyImporter::run() {
-  values.reserve(source.getInstructionCount());
+  size_t instructions = 0;
+  for (const llvm::BasicBlock &block : source)
+    instructions += block.size();
+  values.reserve(instructions);
   createBlocks();
   if (module.kept != nullptr)
     module.kept->functions.back().blocks.assign(sourceBlocks);

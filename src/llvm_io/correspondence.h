@@ -21,6 +21,8 @@ struct KeptFunction {
 
 struct Correspondence {
   bool isAmdGpu = false;
+  /// A cast of a constant expression is written as another, even if it was an instruction.
+  bool foldsConstantCasts = false;
   /// By index in Module::functions, Module::aggregates and Module::globals.
   std::vector<KeptFunction> functions;
   std::vector<llvm::Type *> aggregates;

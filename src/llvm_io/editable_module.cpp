@@ -63,7 +63,8 @@ ir::Module &EditableModule::import() {
   return module;
 }
 
-llvm::Error EditableModule::writeBack() {
+llvm::Error EditableModule::writeBack(bool foldsConstantCasts) {
+  state->kept.foldsConstantCasts = foldsConstantCasts;
   for (const auto [original, definition] :
        llvm::zip(state->kept.functions, state->module.functions))
     if (llvm::Error error = llvm_io::writeBack(state->kept, original, definition.body))

@@ -26,8 +26,9 @@ public:
   /// Imports each defined function whose control flow lathe models. What lathe does not model in
   /// them is Op::Opaque or Op::Unsupported. Call it once.
   ir::Module &import();
-  /// Updates LLVM's module from the imported one, which is of no use afterwards.
-  llvm::Error writeBack();
+  /// Updates LLVM's module from the imported one, which is of no use afterwards. With
+  /// `foldsConstantCasts`, the input's casts of constant expressions become such expressions.
+  llvm::Error writeBack(bool foldsConstantCasts);
 
   bool isForAmdGpu() const;
   const Correspondence &correspondence() const;

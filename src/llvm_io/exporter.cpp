@@ -71,6 +71,31 @@ unsigned findIndex(const llvm::GetElementPtrInst &address, uint64_t stride,
   return 0;
 }
 
+bool areOpposite(const llvm::Value *condition, const llvm::Value *other) {
+  if (const auto *test = llvm::dyn_cast<llvm::CmpInst>(condition)) {
+    const auto *inverse = llvm::dyn_cast<llvm::CmpInst>(other);
+    return inverse != nullptr && test->getInversePredicate() == inverse->getPredicate() &&
+           llvm::equal(test->operand_values(), inverse->operand_values());
+  }
+  const auto *negation = llvm::dyn_cast<llvm::BinaryOperator>(condition);
+  return negation != nullptr && negation->getOpcode() == llvm::Instruction::Xor &&
+         negation->getOperand(0) == other &&
+         negation->getOperand(1) == llvm::ConstantInt::getTrue(other->getType());
+}
+
+/// What is known of how a condition falls out stays true when the arms change.
+void copyPrediction(llvm::SelectInst &select, const llvm::Instruction *origin) {
+  const auto *old = llvm::dyn_cast_or_null<llvm::SelectInst>(origin);
+  if (old == nullptr || !old->hasMetadataOtherThanDebugLoc())
+    return;
+  const bool isSame = old->getCondition() == select.getCondition();
+  if (!isSame && !areOpposite(old->getCondition(), select.getCondition()))
+    return;
+  select.copyMetadata(*old, {llvm::LLVMContext::MD_prof, llvm::LLVMContext::MD_unpredictable});
+  if (!isSame)
+    select.swapProfMetadata();
+}
+
 } // namespace
 
 Exporter::Exporter(const Correspondence &kept, const Function &function, llvm::Function &target)
@@ -358,6 +383,23 @@ llvm::Value *Exporter::make(ValueId id) {
   }
 }
 
+/// Null unless `id` is a cast of a constant that LLVM can write as a constant too.
+llvm::Constant *Exporter::foldConstantCast(ValueId id) {
+  const Op op = function.op(id);
+  if (op != Op::Trunc && op != Op::PtrToInt && op != Op::IntToPtr)
+    return nullptr;
+  auto *operand = llvm::dyn_cast<llvm::Constant>(valueOf(function.operand(id, 0)));
+  llvm::Instruction *original = originalOf(id);
+  if (operand == nullptr || (original != nullptr && !kept.foldsConstantCasts))
+    return nullptr;
+  if (original != nullptr) {
+    place(original);
+    retired.push_back(original);
+  }
+  const auto *same = std::ranges::find(SameOpcodes, op, &std::pair<unsigned, Op>::second);
+  return llvm::ConstantExpr::getCast(same->first, operand, typeOf(function.type(id)));
+}
+
 bool Exporter::emit(ValueId id) {
   const Value &value = function[id];
   currentOrigin = originOf(id);
@@ -366,6 +408,8 @@ bool Exporter::emit(ValueId id) {
   const size_t madeBefore = made.size();
   if (value.op == Op::PtrAdd) {
     values[id] = makeAddress(id);
+  } else if (llvm::Constant *folded = foldConstantCast(id)) {
+    values[id] = folded;
   } else if (findOverflow(value.op) != nullptr) {
     values[id] = builder.CreateExtractValue(makeCheckedCall(id), 1);
   } else if (llvm::Instruction *original = originalOf(id)) {
@@ -377,6 +421,8 @@ bool Exporter::emit(ValueId id) {
     if (made.size() == madeBefore || made.back().first != values[id])
       return values[id] != nullptr;
     setFlags(*made.back().first, id);
+    if (auto *select = llvm::dyn_cast<llvm::SelectInst>(values[id]))
+      copyPrediction(*select, currentOrigin);
     if ((value.op == Op::FDiv || value.op == Op::Sqrt) && value.detail != 0)
       made.back().first->setMetadata(
           llvm::LLVMContext::MD_fpmath,

@@ -37,6 +37,7 @@ private:
   Operands operandsOf(ir::ValueId id);
   void setFlags(llvm::Instruction &instruction, ir::ValueId id) const;
   llvm::Value *restore(llvm::Instruction *original, ir::ValueId id);
+  llvm::Constant *foldConstantCast(ir::ValueId id);
   llvm::Value *make(ir::ValueId id);
   llvm::Value *makeByOpcode(ir::ValueId id, const Operands &operands);
   llvm::Value *makeAddress(ir::ValueId id);

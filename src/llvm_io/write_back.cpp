@@ -1,6 +1,7 @@
 // Writes a function's blocks, branches and phis back. The input's own stay where they can.
 #include "analysis/dominators.h"
 #include "ir/failure.h"
+#include "ir/replacements.h"
 #include "llvm_io/exporter.h"
 
 namespace lathe::llvm_io {
@@ -50,6 +51,7 @@ public:
     for (const BlockId block : order)
       for (const ValueId phi : function.phis(block))
         fillPhi(phi);
+    redirectDebugRecords();
     exporter.finish();
     for (llvm::BasicBlock *block : unusedBlocks) {
       block->deleteTrailingDbgRecords();
@@ -91,6 +93,18 @@ private:
     for (uint32_t origin = original.firstOrigin; origin < original.endOrigin; ++origin)
       if (!isRestored(kept.counterparts[origin], *kept.origins[origin]))
         exporter.retire(const_cast<llvm::Instruction *>(kept.origins[origin]));
+  }
+
+  void redirectDebugRecords() {
+    for (uint32_t origin = original.firstOrigin; origin < original.endOrigin; ++origin) {
+      auto *instruction = const_cast<llvm::Instruction *>(kept.origins[origin]);
+      if (!instruction->isUsedByMetadata())
+        continue;
+      const ValueId current = currentValue(function, kept.counterparts[origin]);
+      llvm::Value *value = current != None ? exporter.valueOf(current) : instruction;
+      if (value != instruction && value->getType() == instruction->getType())
+        llvm::ValueAsMetadata::handleRAUW(instruction, value);
+    }
   }
 
   llvm::Instruction *makeTerminator(ValueId id, llvm::ArrayRef<llvm::BasicBlock *> targets) {
