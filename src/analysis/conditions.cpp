@@ -22,36 +22,48 @@ bool isSplat(const Function &function, ValueId id, uint64_t bits) {
                       [&](ValueId lane) { return function.smallConstant(lane) == bits; });
 }
 
+/// Both are sets of the outcomes of one comparison.
+std::optional<bool> impliedBy(uint64_t given, uint64_t asked) {
+  if ((given & ~asked) == 0)
+    return true;
+  return (given & asked) == 0 ? std::optional(false) : std::nullopt;
+}
+
 /// The outcome of `query` if `known` has this truth, for two comparisons of the same operands.
 std::optional<bool> compareByOutcomes(const Function &function, ValueId known, bool truth,
                                       ValueId query) {
-  if (function.op(known) != Op::ICmp)
-    return std::nullopt;
-  IntPredicate given = function[known].intPredicate();
   const auto same = [&](unsigned a, unsigned b) {
     return function.operand(known, a) == function.operand(query, b);
   };
-  if (same(0, 1) && same(1, 0))
-    given = swapped(given);
-  else if (!same(0, 0) || !same(1, 1))
+  if (function.op(known) != function.op(query))
     return std::nullopt;
+  const bool isSwapped = same(0, 1) && same(1, 0);
+  if (!isSwapped && (!same(0, 0) || !same(1, 1)))
+    return std::nullopt;
+  if (function.op(known) == Op::FCmp) {
+    const uint64_t outcomes = function[known].detail ^ (truth ? 0 : 0b1111);
+    return impliedBy(isSwapped ? swappedFloatOutcomes(outcomes) : outcomes, function[query].detail);
+  }
+  IntPredicate given = function[known].intPredicate();
+  given = isSwapped ? swapped(given) : given;
   given = truth ? given : inverse(given);
   const IntPredicate asked = function[query].intPredicate();
   if (!isEquality(given) && !isEquality(asked) && isSigned(given) != isSigned(asked))
     return std::nullopt;
-  if ((outcomesOf(given) & ~outcomesOf(asked)) == 0)
-    return true;
-  return (outcomesOf(given) & outcomesOf(asked)) == 0 ? std::optional(false) : std::nullopt;
+  return impliedBy(outcomesOf(given), outcomesOf(asked));
 }
 
-/// The one edge into `block` that does not come round from the block itself.
+/// The one edge into `block` that does not come round from the block itself, or one of a few from
+/// the same switch.
 std::optional<Edge> onlyWayInto(const Function &function, const DominatorTree &dominators,
                                 BlockId block) {
   std::optional<Edge> only;
   for (const Edge edge : function.block(block).predecessors) {
     if (dominators.dominates(block, edge.block))
       continue;
-    if (only)
+    if (only &&
+        (only->block != edge.block || function.block(block).predecessors.size() > MaxCases ||
+         function.op(function.terminator(edge.block)) != Op::Switch))
       return std::nullopt;
     only = edge;
   }
@@ -100,7 +112,7 @@ void Facts::markTested(ValueId id, unsigned steps) {
     return;
   entryOf(id).isTested = true;
   const Op op = function.op(id);
-  const bool isLogic = function.type(id) == I1 && has(op, property::Lanewise) && op != Op::FCmp;
+  const bool isLogic = function.type(id) == I1 && has(op, property::Lanewise);
   if (steps != 0 && isLogic)
     for (const ValueId operand : function.operands(id))
       markTested(operand, steps - 1);
@@ -193,6 +205,14 @@ Fact Facts::assuming(ValueId id, Fact fact, ValueId condition, bool truth) {
   return fact;
 }
 
+Fact Facts::inCase(ValueId choice, unsigned successor, Fact fact) {
+  if (successor != 0)
+    return of(function.operand(choice, successor));
+  for (unsigned index = 1; index < function.operandCount(choice) && index <= MaxCases; ++index)
+    fact = fact.where(IntPredicate::Ne, of(function.operand(choice, index)));
+  return fact;
+}
+
 Fact Facts::afterEdge(ValueId id, Fact fact, Edge edge) {
   const ValueId terminator = function.terminator(edge.block);
   if (fact.isConstant() || dominators == nullptr)
@@ -201,15 +221,24 @@ Fact Facts::afterEdge(ValueId id, Fact fact, Edge edge) {
     return assuming(id, fact, function.operand(terminator, 0), edge.index == 0);
   if (function.op(terminator) != Op::Switch || function.operand(terminator, 0) != id)
     return fact;
-  if (edge.index != 0)
-    return of(function.operand(terminator, edge.index));
-  for (unsigned index = 1; index < function.operandCount(terminator) && index <= MaxCases; ++index)
-    fact = fact.where(IntPredicate::Ne, of(function.operand(terminator, index)));
-  return fact;
+  Fact any = inCase(terminator, edge.index, fact);
+  const BlockId target = function.block(edge.block).successors[edge.index].block;
+  if (const auto &ways = function.block(target).predecessors; ways.size() <= MaxCases)
+    for (const Edge way : ways)
+      if (way.block == edge.block && way.index != edge.index)
+        any = any.join(inCase(terminator, way.index, fact));
+  return any;
 }
 
 Fact Facts::at(ValueId id, ValueId place) {
   Fact fact = of(id);
+  if (const Value &value = function[id]; (value.op == Op::ZExt || value.op == Op::SExt) &&
+                                         value.block != None && place != None &&
+                                         value.block != function[place].block) {
+    const ValueId narrow = function.operand(id, 0);
+    if (isTested(narrow))
+      fact = fact.meet(transfer(value, at(narrow, place)));
+  }
   if (isTested(id) && place != None)
     forEachGuard(place, [&](const Guard &guard) {
       fact = guard.assumption == None
@@ -219,26 +248,41 @@ Fact Facts::at(ValueId id, ValueId place) {
   return fact;
 }
 
-std::optional<bool> Facts::decideByGuards(ValueId comparison) {
-  std::optional<bool> outcome;
-  if (!isTested(function.operand(comparison, 0)))
-    return outcome;
-  forEachGuard(comparison, [&](const Guard &guard) {
+void Facts::forEachCondition(ValueId place, ConditionVisitor visit) const {
+  forEachGuard(place, [&](const Guard &guard) {
     const bool isAssumed = guard.assumption != None;
     const ValueId user = isAssumed ? guard.assumption : function.terminator(guard.edge.block);
-    if (function.op(user) == Op::Switch)
-      return;
-    forEachPart(function.operand(user, 0), isAssumed || guard.edge.index == 0, MaxSteps,
-                [&](ValueId part, bool truth) {
-                  if (!outcome)
-                    outcome = compareByOutcomes(function, part, truth, comparison);
-                });
+    if (function.op(user) != Op::Switch)
+      forEachPart(function.operand(user, 0), isAssumed || guard.edge.index == 0, MaxSteps, visit);
   });
+}
+
+std::optional<bool> Facts::decideByGuards(ValueId comparison) {
+  std::optional<bool> outcome;
+  if (isTested(function.operand(comparison, 0)))
+    forEachCondition(comparison, [&](ValueId part, bool truth) {
+      if (!outcome)
+        outcome = compareByOutcomes(function, part, truth, comparison);
+    });
   return outcome;
 }
 
+bool Facts::rulesOutZero(ValueId id, ValueId place) const {
+  bool isRuledOut = false;
+  if (isTested(id) && place != None)
+    forEachCondition(place, [&](ValueId part, bool truth) {
+      if (function.op(part) != Op::ICmp || function.operand(part, 0) != id ||
+          function.op(function.operand(part, 1)) != Op::Constant)
+        return;
+      const llvm::APInt limit = function.constantBits(function.operand(part, 1));
+      const llvm::APInt zero = llvm::APInt::getZero(limit.getBitWidth());
+      isRuledOut |= holds(function[part].intPredicate(), zero, limit) != truth;
+    });
+  return isRuledOut;
+}
+
 std::optional<bool> Facts::implies(ValueId condition, bool truth, ValueId query) {
-  const bool isComparison = function.op(query) == Op::ICmp;
+  const bool isComparison = function.op(query) == Op::ICmp || function.op(query) == Op::FCmp;
   std::optional<bool> outcome;
   forEachPart(condition, truth, MaxSteps, [&](ValueId part, bool partTruth) {
     if (part == query)

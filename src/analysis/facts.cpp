@@ -195,6 +195,7 @@ Fact Facts::compute(ValueId id) {
   case Op::Select:
     return ofSelect(id);
   case Op::ICmp:
+  case Op::FCmp:
     if (const std::optional<bool> outcome = decideByGuards(id))
       return Fact::constant(1, *outcome ? 1 : 0);
     return ofLanewise(id);

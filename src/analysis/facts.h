@@ -30,6 +30,9 @@ public:
   /// False if the place makes no difference.
   bool isTested(ir::ValueId id) const { return id < entries.size() && entries[id].isTested; }
 
+  /// Whether a branch or an assumption above `place` says that an integer of any width is not 0.
+  bool rulesOutZero(ir::ValueId id, ir::ValueId place) const;
+
   /// The value of `query` in the lanes where `condition` is `truth`, unless it is poison.
   std::optional<bool> implies(ir::ValueId condition, bool truth, ir::ValueId query);
 
@@ -69,9 +72,11 @@ private:
   void markTested(ir::ValueId id, unsigned steps);
   void forEachGuard(ir::ValueId place, llvm::function_ref<void(const Guard &)> visit) const;
   void forEachPart(ir::ValueId condition, bool truth, unsigned steps, ConditionVisitor visit) const;
+  void forEachCondition(ir::ValueId place, ConditionVisitor visit) const;
   Fact assuming(ir::ValueId id, Fact fact, ir::ValueId condition, bool truth);
   Fact assumingComparison(ir::ValueId id, Fact fact, ir::ValueId comparison, bool truth);
   Fact afterEdge(ir::ValueId id, Fact fact, ir::Edge edge);
+  Fact inCase(ir::ValueId choice, unsigned successor, Fact fact);
   std::optional<bool> decideByGuards(ir::ValueId comparison);
 
   const ir::Function &function;

@@ -52,4 +52,9 @@ inline bool holds(ir::IntPredicate predicate, const llvm::APInt &left, const llv
   return (outcomesOf(predicate) & result) != 0;
 }
 
+/// A float predicate is a set of outcomes too. This exchanges "less" and "greater".
+constexpr uint64_t swappedFloatOutcomes(uint64_t predicate) {
+  return (predicate & 0b1001) | (predicate & 0b0010) << 1 | (predicate & 0b0100) >> 1;
+}
+
 } // namespace lathe::analysis

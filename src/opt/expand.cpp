@@ -4,9 +4,9 @@
 //
 // No expand rule brings back what another removed, so they end by themselves. The cheap combine
 // rules tidy up between them, for as long as the rewriter has fuel.
+#include "opt/combine/steps.h"
 #include "opt/pass_context.h"
 #include "opt/rewrite.h"
-#include "opt/rewriter.h"
 
 namespace lathe::opt {
 namespace {

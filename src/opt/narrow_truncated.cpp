@@ -6,8 +6,9 @@
 // A graph is a connected set of instructions whose users are all truncations or members of it, so
 // it may share values and go round loops. Each narrow value is the low part of the wide one. That
 // holds by itself for sums and logic, and for shifts and divisions where the operands are known to
-// be small. The narrow instructions have no flags.
+// be small. Of their flags the narrow instructions keep only `exact`.
 #include "analysis/facts.h"
+#include "analysis/known_bits.h"
 #include "ir/builder.h"
 #include "opt/edges.h"
 #include "opt/passes.h"
@@ -109,13 +110,17 @@ private:
     if (!isShift && !isSigned &&
         !llvm::is_contained({Op::UDiv, Op::URem, Op::UMin, Op::UMax}, value.op))
       return 1;
-    if (!analysis::isTracked(value.type))
-      return value.type.bits;
-    const auto widthOf = [&](unsigned index) {
-      const analysis::Fact fact = facts.at(function.operand(id, index), id);
-      if (isShift && index == 1)
-        return static_cast<unsigned>(std::min<uint64_t>(fact.umax, fact.bits) + 1);
-      return isSigned ? fact.signedWidth() : fact.unsignedWidth();
+    const unsigned bits = value.type.bits;
+    const auto widthOf = [&](unsigned index) -> unsigned {
+      const ValueId operand = function.operand(id, index);
+      const bool isAmount = isShift && index == 1;
+      if (isSigned && !isAmount)
+        return bits + 1 - analysis::signBits(function, operand, {&facts, id});
+      const llvm::APInt most =
+          analysis::isTracked(value.type)
+              ? llvm::APInt(bits, facts.at(operand, id).umax)
+              : analysis::knownBits(function, operand, {&facts, id}).getMaxValue();
+      return isAmount ? most.getLimitedValue(bits) + 1 : most.getActiveBits();
     };
     return std::max(value.op == Op::Shl ? 1 : widthOf(0), widthOf(1));
   }
@@ -239,9 +244,11 @@ private:
     const BlockId block = function.isInstruction(leaf) ? function[leaf].block : Function::Entry;
     const bool isAtTop = !function.isInstruction(leaf) || function.op(leaf) == Op::Phi;
     builder.moveBefore(isAtTop ? function.firstNonPhi(block) : function[leaf].next);
-    return narrow = isExtension(leaf)
-                        ? builder.resize(function.operand(leaf, 0), type, function.op(leaf))
-                        : builder.resize(leaf, type);
+    if (isExtension(leaf))
+      return narrow = builder.resize(function.operand(leaf, 0), type, function.op(leaf));
+    // The operand of a truncation may be in another graph, which is about to go.
+    const bool skips = function.op(leaf) == Op::Trunc && !isMember(function.operand(leaf, 0));
+    return narrow = builder.resize(skips ? function.operand(leaf, 0) : leaf, type);
   }
 
   /// All are made before any gets its operands, so their order does not matter.
@@ -255,8 +262,8 @@ private:
       const Type type =
           function.type(member.id).withScalar(Type::integer(graphOf(member.id).width()));
       builder.moveBefore(member.id);
-      narrowOf[member.id] =
-          builder.make(function.op(member.id), type, function.operands(member.id));
+      narrowOf[member.id] = builder.make(function.op(member.id), type, function.operands(member.id),
+                                         0, function[member.id].flags & flag::Exact);
     }
     for (const Member &member : members) {
       const ValueId narrow = narrowOf[member.id];

@@ -3,6 +3,8 @@
 #include "opt/rewriter.h"
 
 #include "analysis/facts.h"
+#include "analysis/predicates.h"
+#include "ir/replacements.h"
 #include "opt/pass_context.h"
 #include "semantics/fold.h"
 
@@ -13,8 +15,16 @@ using namespace ir;
 
 constexpr int64_t FuelForEachInstruction = 32;
 constexpr int64_t SpareFuel = 1024;
+constexpr size_t MostFreed = 64;
 
 } // namespace
+
+uint64_t swappedPredicate(const Value &comparison) {
+  const uint64_t predicate = comparison.detail;
+  if (comparison.op == Op::ICmp)
+    return static_cast<uint64_t>(analysis::swapped(comparison.intPredicate()));
+  return analysis::swappedFloatOutcomes(predicate);
+}
 
 Rewriter::Rewriter(Function &function, const PassContext &context)
     : Matcher(function, context.target), context(context), builder(function) {}
@@ -48,6 +58,24 @@ void Rewriter::eraseWithOperands(ValueId id) {
   }
 }
 
+unsigned Rewriter::countFreed(llvm::ArrayRef<ValueId> kept) const {
+  llvm::SmallVector<ValueId, MostFreed> freed{current};
+  const auto goes = [&](ValueId id) {
+    if (!function.isInstruction(id) || !has(function.op(id), property::Pure) ||
+        llvm::is_contained(kept, id) || llvm::is_contained(freed, id))
+      return false;
+    for (const UseId use : function.uses(id))
+      if (!llvm::is_contained(freed, function.user(use)))
+        return false;
+    return true;
+  };
+  for (size_t next = 0; next < freed.size(); ++next)
+    for (const ValueId operand : function.operands(freed[next]))
+      if (freed.size() < MostFreed && goes(operand))
+        freed.push_back(operand);
+  return freed.size();
+}
+
 void Rewriter::replace(ValueId id, ValueId replacement) {
   --fuel;
   for (const UseId use : function.uses(id)) {
@@ -56,6 +84,7 @@ void Rewriter::replace(ValueId id, ValueId replacement) {
   }
   function.replaceAllUses(id, replacement);
   eraseWithOperands(id);
+  noteReplacement(function, id, replacement);
 }
 
 void Rewriter::setOperand(unsigned index, ValueId value) {
@@ -69,6 +98,7 @@ void Rewriter::setOperand(unsigned index, ValueId value) {
 
 void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
   const analysis::DominatorTree dominators(function);
+  tree = &dominators;
   analysis::Facts tracked(function, dominators);
   for (const BlockId block : llvm::reverse(dominators.reversePostOrder()))
     for (ValueId id = function.block(block).last; id != None; id = function[id].previous)
@@ -93,6 +123,7 @@ void Rewriter::run(llvm::function_ref<ValueId(ValueId)> rewrite) {
       push(made.back());
   }
   askAt({});
+  tree = nullptr;
 }
 
 ValueId Rewriter::foldOrCanonicalize(ValueId id) {
@@ -145,7 +176,9 @@ ValueId Rewriter::make(Op op, Type type, llvm::ArrayRef<ValueId> operands, uint6
   const ValueId folded = semantics::foldConstants(function, op, type, operands, detail, flags);
   if (folded != None)
     return folded;
-  builder.moveBefore(current);
+  const bool isPhi = function.op(current) == Op::Phi;
+  builder.moveBefore(isPhi ? function.firstNonPhi(function[current].block) : current);
+  builder.origin = function[current].origin;
   return made.emplace_back(builder.make(op, type, operands, detail, flags));
 }
 

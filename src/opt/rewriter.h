@@ -4,6 +4,10 @@
 #include "ir/builder.h"
 #include "opt/matcher.h"
 
+namespace lathe::analysis {
+class DominatorTree;
+} // namespace lathe::analysis
+
 namespace lathe::opt {
 
 struct PassContext;
@@ -24,12 +28,16 @@ public:
 
   /// Value tracking, while `run` runs.
   analysis::Facts &facts() const { return *tracking.facts; }
+  const analysis::DominatorTree &dominators() const { return *tree; }
+  /// How many instructions would go with the current one, itself included, if what replaced it
+  /// still used `kept`. It looks at a bounded number.
+  unsigned countFreed(llvm::ArrayRef<ir::ValueId> kept) const;
   /// Gives the current instruction another operand, and erases the old one if it is unused then.
   void setOperand(unsigned index, ir::ValueId value);
 
   /// Announces that a rule replaces the current instruction.
   void begin(llvm::StringRef rule);
-  /// Makes an instruction before the current one, unless it folds.
+  /// Makes an instruction before the current one, or after it and the other phis, unless it folds.
   ir::ValueId make(ir::Op op, ir::Type type, uint64_t detail, uint16_t flags, ir::ValueId first,
                    ir::ValueId second = ir::None, ir::ValueId third = ir::None);
   ir::ValueId make(ir::Op op, ir::Type type, llvm::ArrayRef<ir::ValueId> operands,
@@ -44,11 +52,12 @@ private:
   const PassContext &context;
   ir::Builder builder;
   ir::ValueId current = ir::None;
+  const analysis::DominatorTree *tree = nullptr;
   int64_t fuel = 0;
-  std::vector<ir::ValueId> worklist;
-  std::vector<bool> isListed;
+  llvm::SmallVector<ir::ValueId, 64> worklist;
+  llvm::SmallVector<bool, 128> isListed;
   /// What the current rewrite has made.
-  std::vector<ir::ValueId> made;
+  llvm::SmallVector<ir::ValueId, 8> made;
 };
 
 // Generated from rules/. Each gives the replacement of `root`, or None.
@@ -58,19 +67,8 @@ ir::ValueId simplifyByRule(Rewriter &m, ir::ValueId root);
 ir::ValueId combineByRule(Rewriter &m, ir::ValueId root);
 ir::ValueId expandByRule(Rewriter &m, ir::ValueId root);
 
-/// The number that a constant has in all of its lanes.
-std::optional<llvm::APInt> splatBits(const ir::Function &function, ir::ValueId id);
-
-/// Sees through instructions that only move lanes. Gives None for any other.
-ir::ValueId simplifyLaneMoves(Rewriter &rewriter, ir::ValueId id);
-
-/// Turns logic on two comparisons of the same operands into one. Gives None for anything else.
-ir::ValueId mergeComparisons(Rewriter &rewriter, ir::ValueId id);
 /// The predicate that says the same of an icmp's or fcmp's operands when they change places.
 uint64_t swappedPredicate(const ir::Value &comparison);
-
-/// Gives the byte swap that a graph of shifts, masks and ors computes, or None.
-ir::ValueId recognizeByteSwap(Rewriter &rewriter, ir::ValueId id);
 
 /// Replaces an frem of floats or doubles with a loop of operations that need no expansion.
 void expandFloatRemainder(ir::Function &function, ir::ValueId id);

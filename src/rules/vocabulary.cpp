@@ -160,6 +160,8 @@ uint16_t allowedFlags(Op op) {
     return flag::NonNegative;
   case Op::ICmp:
     return flag::SameSign;
+  case Op::Select:
+    return flag::NoNaNs | flag::NoInfs | flag::NoSignedZeros;
   case Op::FCmp:
   case Op::FPTrunc:
   case Op::FPExt:

@@ -1,5 +1,7 @@
 #include "rule_examples.h"
 
+#include "semantics/fold.h"
+
 #include <gtest/gtest.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -91,6 +93,45 @@ ValueId RuleExamples::withFacts(Builder &builder, ValueId value) {
   return builder.withConstant(Sources[random() % std::size(Sources)], value, amount);
 }
 
+/// The value of arithmetic on the constants in `values`, or None.
+ValueId RuleExamples::compute(Function &function, rules::NodeId id,
+                              llvm::ArrayRef<ValueId> values) const {
+  const rules::Node &node = rule.nodes[id];
+  const rules::Instance &types = instances[instance];
+  if (node.kind == Kind::Literal)
+    return function.constant(types[node.type], rules::literalBits(node, types));
+  if (node.kind != Kind::Operation)
+    return id < values.size() ? values[id] : None;
+  const auto operands = llvm::map_to_vector(
+      node.operands, [&](rules::NodeId operand) { return compute(function, operand, values); });
+  if (llvm::is_contained(operands, None))
+    return None;
+  const bool resizes = node.op == Op::Trunc || node.op == Op::ZExt || node.op == Op::SExt;
+  if (resizes && function.type(operands[0]) == types[node.type])
+    return operands[0];
+  return semantics::foldConstants(function, node.op, types[node.type], operands, node.detail);
+}
+
+/// By node of the pattern. Most of those that a condition equates with others get that value.
+std::vector<ValueId> RuleExamples::chooseConstants(Function &function) {
+  std::vector<ValueId> values(rule.pattern + 1, None);
+  for (const auto [value, node] : llvm::zip(values, rule.nodes))
+    if (node.kind == Kind::Constant)
+      value = constant(function, instances[instance][node.type]);
+  for (const rules::Condition &condition : rule.conditions) {
+    if (condition.kind != rules::Condition::Kind::Holds)
+      continue;
+    const rules::Node &test = rule.nodes[condition.operands[0]];
+    if (test.op != Op::ICmp || test.detail != static_cast<uint64_t>(IntPredicate::Eq) ||
+        rule.nodes[test.operands[0]].kind != Kind::Constant || chance(4))
+      continue;
+    const ValueId wanted = compute(function, test.operands[1], values);
+    if (wanted != None && function.op(wanted) == Op::Constant)
+      values[test.operands[0]] = wanted;
+  }
+  return values;
+}
+
 ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)> input,
                              llvm::function_ref<void(ValueId)> keep) {
   Function &function = builder.function;
@@ -99,6 +140,7 @@ ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)>
   function.floatMode.flushF32 = function.floatMode.flushF16F64 = chance(3);
   numbers.clear();
 
+  const std::vector<ValueId> constants = chooseConstants(function);
   std::vector<ValueId> values;
   for (const rules::Node &node : llvm::ArrayRef(rule.nodes).take_front(rule.pattern + 1)) {
     const Type type = types[node.type];
@@ -113,12 +155,16 @@ ValueId RuleExamples::append(Builder &builder, llvm::function_ref<ValueId(Type)>
       values.push_back(function.constant(type, rules::literalBits(node, types)));
     } else if (node.kind == Kind::Poison) {
       values.push_back(function.poison(type));
-    } else if (node.kind == Kind::Constant || (!type.isPointer() && chance(16))) {
+    } else if (node.kind == Kind::Constant) {
+      values.push_back(constants[values.size()]);
+    } else if (!type.isPointer() && chance(16)) {
       values.push_back(constant(function, type));
     } else {
       const ValueId unknown = input(type);
       values.push_back(chance(8) ? builder.make(Op::Freeze, type, {unknown})
                                  : withFacts(builder, unknown));
+      if (values.back() != unknown && chance(2))
+        keep(values.back());
     }
   }
   return values.back();

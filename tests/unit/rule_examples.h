@@ -26,6 +26,9 @@ private:
   bool chance(unsigned oneIn) { return random() % oneIn == 0; }
   llvm::APInt number(unsigned width);
   ir::ValueId constant(ir::Function &function, ir::Type type);
+  ir::ValueId compute(ir::Function &function, rules::NodeId id,
+                      llvm::ArrayRef<ir::ValueId> values) const;
+  std::vector<ir::ValueId> chooseConstants(ir::Function &function);
   ir::ValueId withFacts(ir::Builder &builder, ir::ValueId value);
 
   const rules::Rule &rule;

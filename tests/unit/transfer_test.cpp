@@ -2,6 +2,7 @@
 // interpreter runs: exhaustively at small widths, and on seeded samples at large ones.
 #include "analysis/demanded_bits.h"
 #include "analysis/predicates.h"
+#include "analysis/wide_bits.h"
 #include "semantics/evaluate.h"
 
 #include <gtest/gtest.h>
@@ -212,6 +213,25 @@ TEST(Transfer, HoldsAtLargeWidths) {
         const auto operands = llvm::to_vector(llvm::make_pointer_range(std::as_const(samples)));
         ASSERT_TRUE(holdsFor(form, operands, transfer)) << form.name() << ", round " << round;
       }
+    }
+  }
+}
+
+TEST(Transfer, OfWideIntegersHoldsAtSmallWidths) {
+  const auto byBits = [](const Value &value, llvm::ArrayRef<Fact> operands) {
+    const auto bitsOf = [](const Fact &fact) {
+      llvm::KnownBits known(fact.bits);
+      known.Zero = fact.zeros;
+      known.One = fact.ones;
+      return known;
+    };
+    const llvm::KnownBits known = transferBits(value.op, bitsOf(operands[0]), bitsOf(operands[1]));
+    return Fact::fromBits(value.type.bits, known.Zero.getZExtValue(), known.One.getZExtValue());
+  };
+  for (unsigned bits = 1; bits <= 3; ++bits) {
+    for (const Op op : WideOperations) {
+      const Form form{{.op = op, .type = Type::integer(bits)}, {bits, bits}};
+      EXPECT_TRUE(holdsForAll(form, smallSamples(), byBits)) << form.name();
     }
   }
 }

@@ -1,9 +1,8 @@
 // Uses what is known of values: a result or an operand that can only be one number, an operation
 // that changes nothing, a condition that another implies, and flags that can never make poison.
-#include "opt/by_facts.h"
-
 #include "analysis/facts.h"
 #include "analysis/poison.h"
+#include "opt/combine/steps.h"
 
 namespace lathe::opt {
 namespace {

@@ -3,7 +3,7 @@
 //   %a = insertelement <2 x i32> poison, i32 %x, i32 0
 //   %b = shufflevector %a, poison, <0, 0>           =>    %b = build_vector %x, %x
 //   %c = extractelement %b, i32 1                   =>    %x
-#include "opt/rewriter.h"
+#include "opt/combine/steps.h"
 
 namespace lathe::opt {
 namespace {
@@ -79,6 +79,16 @@ ValueId simplifyExtract(Rewriter &rewriter, ValueId id) {
                        {source.value, function.constant(I32, source.lane)});
 }
 
+/// A scalar that was extracted is a lane too.
+Source asLane(const Function &function, Source source) {
+  if (!source.isScalar() || function.op(source.value) != Op::ExtractElement)
+    return source;
+  const ValueId vector = function.operand(source.value, 0);
+  const auto lane = function.smallConstant(function.operand(source.value, 1));
+  return lane && *lane < function.type(vector).lanes ? Source{vector, static_cast<unsigned>(*lane)}
+                                                     : source;
+}
+
 /// The vector that has each of `sources` in its own lane, or None.
 ValueId wholeVector(const Function &function, Type type, llvm::ArrayRef<Source> sources) {
   ValueId whole = None;
@@ -86,14 +96,38 @@ ValueId wholeVector(const Function &function, Type type, llvm::ArrayRef<Source> 
     Source source = item;
     if (source.isScalar() && function.op(source.value) == Op::Poison)
       continue;
-    if (source.isScalar() && function.op(source.value) == Op::ExtractElement &&
-        function.smallConstant(function.operand(source.value, 1)) == lane)
-      source = {function.operand(source.value, 0), static_cast<unsigned>(lane)};
+    source = asLane(function, source);
     if (source.lane != lane || (whole != None && whole != source.value))
       return None;
     whole = source.value;
   }
   return whole != None && function.type(whole) == type ? whole : None;
+}
+
+/// One shuffle for moves that take all their lanes from two vectors, if that is less.
+ValueId mergeIntoShuffle(Rewriter &rewriter, Type type, llvm::ArrayRef<Source> sources) {
+  Function &function = rewriter.function;
+  llvm::SmallVector<ValueId, 3> vectors;
+  llvm::SmallVector<ValueId, 16> mask;
+  for (Source source : sources) {
+    if (source.isScalar() && function.op(source.value) == Op::Poison) {
+      mask.push_back(function.poison(I32));
+      continue;
+    }
+    source = asLane(function, source);
+    if (!llvm::is_contained(vectors, source.value))
+      vectors.push_back(source.value);
+    const Type from = function.type(source.value);
+    if (source.isScalar() || vectors.size() > 2 || from != function.type(vectors[0]))
+      return None;
+    mask.push_back(
+        function.constant(I32, source.lane + (source.value == vectors[0] ? 0 : from.lanes)));
+  }
+  if (vectors.empty() || rewriter.countFreed(vectors) < 2)
+    return None;
+  vectors.resize(2, function.poison(function.type(vectors[0])));
+  vectors.push_back(function.constantVector(I32.withLanes(type.lanes), mask));
+  return rewriter.make(Op::ShuffleVector, type, vectors);
 }
 
 ValueId simplifyVector(Rewriter &rewriter, ValueId id) {
@@ -106,8 +140,10 @@ ValueId simplifyVector(Rewriter &rewriter, ValueId id) {
     sources.push_back(sourceOf(function, id, lane));
   if (const ValueId whole = wholeVector(function, type, sources); whole != None && whole != id)
     return whole;
-  if (function.op(id) == Op::BuildVector || !llvm::all_of(sources, std::mem_fn(&Source::isScalar)))
+  if (function.op(id) == Op::BuildVector)
     return None;
+  if (!llvm::all_of(sources, std::mem_fn(&Source::isScalar)))
+    return sources[0].value == id ? None : mergeIntoShuffle(rewriter, type, sources);
   const auto lanes = llvm::map_range(sources, std::mem_fn(&Source::value));
   return rewriter.make(Op::BuildVector, type, llvm::to_vector<16>(lanes));
 }
@@ -123,14 +159,64 @@ ValueId simplifyBitcast(Rewriter &rewriter, ValueId id) {
   return rewriter.make(Op::Bitcast, function.type(id), 0, 0, function.operand(source, 0));
 }
 
+bool worksOnEachLane(const Function &function, ValueId id) {
+  return has(function.op(id), property::Lanewise) ||
+         (function.op(id) == Op::Bitcast &&
+          function.type(function.operand(id, 0)).lanes == function.type(id).lanes);
+}
+
+/// Computes only the lane that is extracted, if that takes no more extractions than there were.
+ValueId computeOneLane(Rewriter &rewriter, ValueId extraction) {
+  Function &function = rewriter.function;
+  const ValueId vector = function.operand(extraction, 0);
+  const ValueId index = function.operand(extraction, 1);
+  const uint64_t lane = function.smallConstant(index).value_or(UINT64_MAX);
+  if (lane >= function.type(vector).lanes || !function.hasOneUse(vector) ||
+      !worksOnEachLane(function, vector))
+    return None;
+  auto operands = function.operands(vector);
+  const auto needsExtraction = [&](ValueId operand) {
+    return function.type(operand).isVector() && !sourceOf(function, operand, lane).isScalar();
+  };
+  if (llvm::count_if(operands, needsExtraction) > 1)
+    return None;
+  for (ValueId &operand : operands)
+    if (const Type type = function.type(operand); type.isVector())
+      operand = rewriter.make(Op::ExtractElement, type.scalar(), {operand, index});
+  const Value value = function[vector];
+  return rewriter.make(value.op, value.type.scalar(), operands, value.detail,
+                       value.flags & ~flag::Annotated);
+}
+
+/// Shuffles the result, in place of several operands that are shuffled alike.
+ValueId shuffleAfterwards(Rewriter &rewriter, ValueId id) {
+  Function &function = rewriter.function;
+  const Value value = function[id];
+  if (value.operandCount < 2 || function.op(function.operand(id, 0)) != Op::ShuffleVector ||
+      has(value.op, property::Traps) || value.type.lanes > MostLanes)
+    return None;
+  auto operands = function.operands(id);
+  const ValueId mask = function.operand(operands[0], 2);
+  for (ValueId &operand : operands) {
+    if (function.op(operand) != Op::ShuffleVector || function.operand(operand, 2) != mask ||
+        function.op(function.operand(operand, 1)) != Op::Poison || !function.hasOneUse(operand))
+      return None;
+    operand = function.operand(operand, 0);
+    if (function.type(operand).lanes != value.type.lanes)
+      return None;
+  }
+  const ValueId result =
+      rewriter.make(value.op, value.type, operands, value.detail, value.flags & ~flag::Annotated);
+  return rewriter.make(Op::ShuffleVector, value.type, {result, function.poison(value.type), mask});
+}
+
 } // namespace
 
-std::optional<llvm::APInt> splatBits(const Function &function, ValueId id) {
-  if (function.op(id) == Op::ConstantVector && llvm::all_equal(function.operands(id)))
-    id = function.operand(id, 0);
-  if (function.op(id) != Op::Constant)
-    return std::nullopt;
-  return function.constantBits(id);
+ValueId exchangeWithLaneMove(Rewriter &rewriter, ValueId id) {
+  const Op op = rewriter.function.op(id);
+  if (op == Op::ExtractElement)
+    return computeOneLane(rewriter, id);
+  return has(op, property::Lanewise) ? shuffleAfterwards(rewriter, id) : None;
 }
 
 ValueId simplifyLaneMoves(Rewriter &rewriter, ValueId id) {

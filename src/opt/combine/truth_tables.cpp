@@ -5,8 +5,7 @@
 //
 // The new form reads each input at most once, so it adds no outcome where one is undef. The old
 // form is poison whenever an input is, so the new one adds no poison either.
-#include "opt/truth_tables.h"
-
+#include "opt/combine/steps.h"
 #include "semantics/fold.h"
 
 namespace lathe::opt {
