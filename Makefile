@@ -28,7 +28,7 @@ TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
 .PHONY: proofs corpus conformance piglit piglit-r600 tinygrad graphics gpu-test thread-check bench scaling
-.PHONY: bench-instcombine
+.PHONY: bench-instcombine linked-calls
 .PHONY: soak csmith fuzz sanitize planted-faults
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
@@ -90,6 +90,9 @@ piglit-r600: all $(BUILD)/r600-corpus/manifest.tsv
 
 tinygrad: all
 	$(PYTHON) tests/conformance/tinygrad_kernels.py
+
+linked-calls: all
+	$(PYTHON) tests/conformance/linked_calls.py --cpu $(GPU)
 
 graphics: all corpus
 	@status=0; for gpu in tahiti tonga gfx900 gfx1030; do \

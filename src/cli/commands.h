@@ -11,6 +11,7 @@ llvm::Expected<int> proveCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> optCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> verifyCommand(const llvm::opt::ArgList &flags);
 llvm::Expected<int> runCommand(const llvm::opt::ArgList &flags);
+llvm::Expected<int> targetsCommand(const llvm::opt::ArgList &flags);
 
 /// For a command that goes on after an error. Returns `status`.
 int printError(llvm::Error error, int status);

@@ -151,6 +151,8 @@ private:
         compiler.compile(**source, job.output.empty() ? FileType::CodeObject : type, threads);
     if (!output)
       return output.takeError();
+    if (!output->warning.empty())
+      llvm::errs() << "lathe: warning: " + output->warning + "\n";
     reports[index] = {(*source)->getBufferIdentifier().str(), std::move(output->kernels)};
     return job.output.empty() ? llvm::Error::success() : writeFile(job.output, output->file);
   }

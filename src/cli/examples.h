@@ -29,6 +29,9 @@ inline llvm::StringRef examplesOf(llvm::StringRef command) {
   lathe verify src-and-tgt.ll
   lathe verify before.ll after.ll --unroll 16
 )")
+      .Case("targets", R"(
+  lathe targets
+)")
       .Case("lathe-llc", R"(
   lathe-llc -mcpu=gfx1100 < kernel.ll
   lathe-llc -mcpu=gfx1100 -filetype=obj kernel.ll

@@ -31,6 +31,7 @@ constexpr Command Commands[] = {
     {"verify", "FILE | BEFORE AFTER",
      "Check that @tgt refines @src, or each function its earlier self", VerifyCommand,
      verifyCommand, 2},
+    {"targets", "", "List the GPUs that lathe compiles for", TargetsCommand, targetsCommand},
 };
 
 /// Called by one of these names, the program stands in for LLVM's tool.

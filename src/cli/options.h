@@ -23,7 +23,8 @@ enum CommandMask : uint8_t {
   RunCommand = 4,
   OptCommand = 64,
   ProveCommand = 8,
-  VerifyCommand = 16
+  VerifyCommand = 16,
+  TargetsCommand = 32
 };
 
 class OptionTable : public llvm::opt::GenericOptTable {

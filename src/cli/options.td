@@ -7,6 +7,7 @@ def RunCommand : OptionVisibility;
 def OptCommand : OptionVisibility;
 def ProveCommand : OptionVisibility;
 def VerifyCommand : OptionVisibility;
+def TargetsCommand : OptionVisibility;
 def LibraryCall : OptionVisibility;
 
 class Switch<string name, string help> : Flag<["--", "-"], name>, HelpText<help>;
@@ -18,7 +19,8 @@ multiclass Valued<string name, string value, string help, list<string> dashes = 
 multiclass LlcValued<string name, string value, string help>
     : Valued<name, value, help, ["-", "--"]>;
 
-let Visibility = [CompileCommand, RunCommand, ProveCommand, OptCommand, VerifyCommand] in {
+let Visibility = [CompileCommand, RunCommand, ProveCommand, OptCommand, VerifyCommand,
+                  TargetsCommand] in {
 def help : Switch<"help", "Show this text">;
 def : Flag<["-"], "h">, Alias<help>;
 }

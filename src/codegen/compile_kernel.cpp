@@ -1,13 +1,17 @@
 #include "codegen/compile_kernel.h"
 
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/finish/stack.h"
 #include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/addresses.h"
+#include "codegen/gcn/select/calls.h"
 #include "codegen/gcn/select/select.h"
 #include "codegen/gcn/verify/verify.h"
 #include "codegen/lower/lower.h"
+#include "codegen/lower/variables.h"
 #include "ir/failure.h"
+#include "opt/parallel.h"
 #include "opt/passes.h"
 #include "opt/rewrite.h"
 
@@ -21,34 +25,27 @@ uint64_t maxScratchBytes(const isa::Target &target) {
   return (uint64_t{8} << 20) - (target.generation >= isa::Generation::Gfx11 ? 256 : 1024);
 }
 
-/// A limit that a function attribute may lower, but not below what one instruction needs.
-unsigned requestedLimit(const ir::Definition &kernel, llvm::StringRef attribute, unsigned limit) {
-  constexpr unsigned Least = 16;
-  unsigned requested = 0;
-  if (kernel.attribute(attribute).value_or("").getAsInteger(10, requested) || requested == 0)
-    return limit;
-  return std::min(std::max(requested, Least), limit);
-}
-
-gcn::RegisterLimits registerLimits(const ir::Definition &kernel, const isa::Target &target,
-                                   const KernelInputs &inputs) {
-  // All waves of a work-group must fit on its SIMDs at once.
-  const unsigned simds = target.simdsForGroup();
-  const unsigned waves = llvm::divideCeil(kernel.maxFlatGroupSize, target.waveSize * simds);
-  return {.scalar = requestedLimit(kernel, "amdgpu-num-sgpr",
-                                   gcn::allocatableScalarRegisters(target, inputs)),
-          .vector = requestedLimit(kernel, "amdgpu-num-vgpr",
-                                   gcn::vectorRegistersFor(target, std::max(waves, 1U)))};
+llvm::Error checkScratch(const ir::Module &module, const CompiledKernel &compiled,
+                         const isa::Target &target) {
+  const uint64_t limit = maxScratchBytes(target) / target.waveSize;
+  if (compiled.scratchBytes <= limit)
+    return llvm::Error::success();
+  return failure::classify(module.error(module.functions[compiled.function], ir::None,
+                                        "each work-item needs more scratch than the " +
+                                            llvm::Twine(limit) + " bytes that it can have"),
+                           failure::BadInput);
 }
 
 class KernelCompiler {
 public:
-  KernelCompiler(const ir::Module &module, ir::Definition &kernel, const isa::Target &target,
+  KernelCompiler(const ir::Module &module, ir::Definition &kernel, const Callees &callees,
                  const opt::PassContext &context)
-      : module(module), kernel(kernel), function(kernel.body), target(target), context(context) {}
+      : module(module), kernel(kernel), function(kernel.body), callees(callees),
+        target(*context.target), context(context),
+        compiled{.function = static_cast<uint32_t>(&kernel - module.functions.data())},
+        makesCalls(callees.makesCalls(compiled.function)) {}
 
   llvm::Expected<CompiledKernel> run() {
-    compiled.function = &kernel - module.functions.data();
     if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
       return error;
     if (llvm::Error error = lower())
@@ -88,32 +85,39 @@ private:
   }
 
   llvm::Error lower() {
+    if (llvm::Error error = lowerCalls(module, kernel, target, callees).moveInto(frame))
+      return error;
     if (kernel.stage != ir::Stage::Kernel) {
       if (llvm::Error error = lowerShaderInputs(module, kernel, compiled.inputs))
         return error;
       pass("lower-kills", [&] { lowerKills(function, target); });
     }
     pass("lower-inputs", [&] {
-      if (kernel.stage == ir::Stage::Kernel)
+      if (kernel.isKernel && kernel.stage == ir::Stage::Kernel)
         markInvariantLoads(kernel);
       compiled.usesHiddenArguments = lowerKernelInputs(module, kernel, target);
-      gatherArgumentLoads(module, function);
+      if (kernel.isKernel)
+        gatherArgumentLoads(module, function);
     });
     pass("expand-atomics", [&] { expandAtomics(function, target); });
     pass("lower-switches", [&] { lowerSwitches(function); });
     pass("scalarize", [&] { scalarize(function); });
     pass("split-unaligned", [&] { splitUnalignedAccesses(function, target); });
-    llvm::Expected<MemoryLayout> layout = placeVariables(module, kernel, target);
-    if (!layout)
-      return layout.takeError();
-    compiled.ldsBytes = layout->ldsBytes;
-    compiled.usesDynamicLds = layout->usesDynamicLds;
-    compiled.scratchBytes = layout->frameBytes;
+    llvm::Expected<LdsLayout> lds = placeVariables(module, kernel, target, callees, frame);
+    if (!lds)
+      return lds.takeError();
+    compiled.ldsBytes = lds->bytes;
+    compiled.usesDynamicLds = lds->isDynamic;
+    // A callee may reach the stack through a flat pointer.
+    compiled.inputs.flatScratchBase =
+        makesCalls && target.has(isa::Feature::Flat) && convention::usesScratchResource(target);
     pass("lower-pointers", [&] {
       uint32_t upperHalf = 0;
       kernel.attribute("amdgpu-32bit-address-high-bits").value_or("0").getAsInteger(0, upperHalf);
       lowerPointers(function, upperHalf);
       provideApertures(module, kernel, target, compiled);
+      if (!kernel.isKernel)
+        lowerFunctionInputs(module, function);
     });
     pass("split-wide-integers", [&] {
       reduceWideOperations(function);
@@ -124,7 +128,7 @@ private:
       pass("shape-addresses", [&] { shapeAddresses(function, offsets.first, offsets.second); });
     pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
     pass("dce", [&] { opt::removeDeadCode(function); });
-    if (context.level > 0 && isRdna3())
+    if (context.level > 0 && hasOpcode(target, gcn::Opcode::v_pk_add_f16))
       pass("pack-halves", [&] {
         if (packHalves(function))
           opt::removeDeadCode(function);
@@ -143,16 +147,20 @@ private:
   llvm::Error generate() {
     WaveFlow flow;
     pass("wave-flow", [&] { flow = planWaveFlow(function); });
-    gcn::RegisterLimits limits = registerLimits(kernel, target, compiled.inputs);
+    gcn::RegisterLimits limits = registerLimits();
     auto code = stage("select", [&] {
       return gcn::selectInstructions(module, kernel, flow, context, compiled.inputs);
     });
     if (!code)
       return code.takeError();
-    if (llvm::any_of(flow.steps, [](const Step &step) { return step.join == Join::Marked; }))
-      code->markRegister = isa::gcn::reg::FirstVector + --limits.vector;
     stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
-    if (context.level > 0 && isRdna3())
+    gcn::reserveRegisters(*code, target, kernel.isKernel, makesCalls);
+    if (llvm::any_of(flow.steps, [](const Step &step) { return step.join == Join::Marked; })) {
+      limits.vector = gcn::vectorLimitLeaving(*code, limits.vector, 1);
+      code->markRegister = isa::gcn::reg::FirstVector + limits.vector;
+    }
+    // From gfx12, loads write their results out of order.
+    if (context.level > 0 && target.generation == isa::Generation::Gfx11)
       stage("half-loads", [&] { gcn::joinHalfLoads(*code); });
     gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
     if (context.level > 0)
@@ -168,13 +176,15 @@ private:
     if (llvm::Error error = verify(
             "allocate", [&] { return gcn::verifyAllocation(*code, unallocated, *allocation); }))
       return error;
-    const uint32_t frameBytes = compiled.scratchBytes;
-    if (llvm::Error error = countSpills(*allocation))
-      return error;
 
-    gcn::Listing listing =
-        stage("copies", [&] { return gcn::writeListing(*code, *allocation, target, frameBytes); });
-    stage("prologue", [&] { gcn::addPrologue(listing, kernel.stage, target, compiled); });
+    auto written = stage(
+        "copies", [&] { return gcn::writeListing(module, *code, *allocation, target, frame); });
+    if (!written)
+      return module.error(kernel, ir::None, llvm::toString(written.takeError()));
+    gcn::Listing &listing = *written;
+    stage("prologue", [&] { addPrologue(listing, *code, *allocation); });
+    if (llvm::Error error = checkScratch(module, compiled, target))
+      return error;
     stage("branches", [&] { gcn::simplifyBranches(listing); });
     stage("shorten", [&] { gcn::shorten(listing, target); });
     stage("waits", [&] { gcn::insertWaits(listing, target); });
@@ -182,40 +192,73 @@ private:
     if (context.level > 0 && isRdna3() && target.waveSize == 32)
       stage("dual-issue", [&] { gcn::pairInstructions(listing); });
     stage("hazards", [&] { gcn::avoidHazards(listing, target); });
-    if (context.level > 0 && isRdna3())
-      stage("hints", [&] { gcn::insertHints(listing, true); });
+    if (context.level > 0 && target.generation >= isa::Generation::Gfx10)
+      stage("hints", [&] { gcn::insertHints(listing, isRdna3()); });
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
-    return verify("layout", [&] { return gcn::verifyOperands(listing, target, limits.vector); });
+    return verify("layout",
+                  [&] { return gcn::verifyOperands(listing, target, registerLimits().vector); });
   }
 
-  llvm::Error countSpills(const gcn::Allocation &allocation) {
+  /// A limit that a function attribute may lower, but not below what one instruction or call needs.
+  unsigned requestedLimit(llvm::StringRef attribute, unsigned limit) const {
+    const unsigned least = makesCalls || !kernel.isKernel ? 64 : 16;
+    unsigned requested = 0;
+    if (kernel.attribute(attribute).value_or("").getAsInteger(10, requested) || requested == 0)
+      return limit;
+    return std::min(std::max(requested, least), limit);
+  }
+
+  gcn::RegisterLimits registerLimits() const {
+    return {.scalar = requestedLimit("amdgpu-num-sgpr",
+                                     gcn::allocatableScalarRegisters(target, compiled.inputs)),
+            .vector = requestedLimit("amdgpu-num-vgpr",
+                                     gcn::vectorRegistersForGroup(target, kernel.maxFlatGroupSize)),
+            .savingSlots = kernel.isKernel ? 0 : gcn::SavingSlots};
+  }
+
+  void addPrologue(gcn::Listing &listing, const gcn::Function &code,
+                   const gcn::Allocation &allocation) {
     compiled.scalarSpills = allocation.scalarSlots;
     compiled.vectorSpills = allocation.vectorSlots;
-    const uint64_t bytes = compiled.scratchBytes + 4 * uint64_t{allocation.vectorSlots};
-    const uint64_t limit = maxScratchBytes(target) / target.waveSize;
-    compiled.scratchBytes = bytes;
-    if (bytes <= limit)
-      return llvm::Error::success();
-    return failure::classify(module.error(kernel, ir::None,
-                                          "each work-item needs more scratch than the " +
-                                              llvm::Twine(limit) + " bytes that it can have"),
-                             failure::BadInput);
+    uint64_t bytes = frame.bytes + 4 * uint64_t{allocation.vectorSlots};
+    if (!kernel.isKernel)
+      bytes = gcn::addEntryAndExit(listing, code, allocation, target, frame);
+    else if (makesCalls)
+      bytes = gcn::startStack(listing, target, bytes);
+    compiled.scratchBytes = std::min<uint64_t>(bytes + frame.outgoingBytes, UINT32_MAX);
+    if (kernel.isKernel)
+      gcn::addPrologue(listing, kernel.stage, target, compiled);
   }
 
   const ir::Module &module;
   ir::Definition &kernel;
   ir::Function &function;
+  const Callees &callees;
   const isa::Target &target;
   const opt::PassContext &context;
   CompiledKernel compiled;
+  bool makesCalls;
+  Frame frame;
 };
 
 } // namespace
 
-llvm::Expected<CompiledKernel> compileKernel(const ir::Module &module, ir::Definition &kernel,
-                                             const isa::Target &target,
-                                             const opt::PassContext &context) {
-  return KernelCompiler(module, kernel, target, context).run();
+llvm::Expected<std::vector<CompiledKernel>>
+compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads) {
+  const Callees callees(module, *context.target);
+  std::vector<CompiledKernel> compiled(module.functions.size());
+  const auto compileOne = [&](size_t index) {
+    return KernelCompiler(module, module.functions[index], callees, context)
+        .run()
+        .moveInto(compiled[index]);
+  };
+  if (llvm::Error error = opt::tryEachInParallel(compiled.size(), threads, compileOne))
+    return error;
+  callees.addUsage(compiled);
+  for (const CompiledKernel &kernel : compiled)
+    if (llvm::Error error = checkScratch(module, kernel, *context.target))
+      return error;
+  return compiled;
 }
 
 } // namespace lathe::codegen

@@ -1,16 +1,15 @@
-// The back end: from an optimized kernel to machine instructions.
+// Takes optimized kernels and functions to machine instructions.
 #pragma once
 
 #include "codegen/program.h"
 #include "ir/module.h"
-#include "isa/target.h"
 #include "opt/pass_context.h"
 
 namespace lathe::codegen {
 
-/// Lowers `kernel` in place. CompiledKernel::function is its index in `module`.
-llvm::Expected<CompiledKernel> compileKernel(const ir::Module &module, ir::Definition &kernel,
-                                             const isa::Target &target,
-                                             const opt::PassContext &context);
+/// Gives one entry for each of the module's functions, whose bodies it uses up. The context must
+/// have a target.
+llvm::Expected<std::vector<CompiledKernel>>
+compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads = 1);
 
 } // namespace lathe::codegen

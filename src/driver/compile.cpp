@@ -7,7 +7,6 @@
 #include "ir/failure.h"
 #include "isa/r600/program.h"
 #include "object/image.h"
-#include "opt/parallel.h"
 #include "opt/passes.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -48,23 +47,6 @@ llvm::Expected<isa::Target> chooseTarget(const llvm_io::Input &input, const Opti
                          feature.ends_with("xnack")))
       features += (feature + ",").str();
   return isa::findTarget(cpu, features + options.features);
-}
-
-llvm::Expected<std::vector<codegen::CompiledKernel>>
-compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads) {
-  std::vector<ir::Definition *> definitions;
-  for (ir::Definition &definition : module.functions)
-    if (definition.isKernel)
-      definitions.push_back(&definition);
-
-  std::vector<codegen::CompiledKernel> kernels(definitions.size());
-  const auto compileOne = [&](size_t index) {
-    return codegen::compileKernel(module, *definitions[index], *context.target, context)
-        .moveInto(kernels[index]);
-  };
-  if (llvm::Error error = opt::tryEachInParallel(definitions.size(), threads, compileOne))
-    return error;
-  return kernels;
 }
 
 llvm::Expected<Output> write(const object::Program &program, object::FileType type) {
@@ -121,7 +103,7 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
     llvm::consumeError(output.takeError());
     return failure::make(failure::Internal, fault);
   }
-  auto kernels = compileKernels(module, context, threads);
+  auto kernels = codegen::compileKernels(module, context, threads);
   if (!fault.empty()) {
     llvm::consumeError(kernels.takeError());
     return failure::make(failure::Internal, fault);
@@ -129,24 +111,56 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   if (!kernels)
     return kernels.takeError();
 
-  return timed(options.passes, "write",
-               [&] { return write({module, *kernels, *target}, options.fileType); });
+  llvm::sort(*kernels, [&](const auto &left, const auto &right) {
+    return std::pair(!module.functions[left.function].isKernel, left.function) <
+           std::pair(!module.functions[right.function].isKernel, right.function);
+  });
+  const size_t count = llvm::count_if(module.functions, std::mem_fn(&ir::Definition::isKernel));
+  const llvm::ArrayRef<codegen::CompiledKernel> all = *kernels;
+  const object::Program program{module, all.take_front(count), *target, all.drop_front(count)};
+  return timed(options.passes, "write", [&] { return write(program, options.fileType); });
+}
+
+/// `hadFunctions` tells whether more than kernels may have been the cause of a failure.
+static llvm::Expected<Output> readAndCompile(llvm::MemoryBufferRef source,
+                                             const llvm_io::ReadOptions &read,
+                                             const Options &options, bool &hadFunctions) {
+  auto input = timed(options.passes, "read", [&] { return llvm_io::readModule(source, read); });
+  if (options.afterReading)
+    options.afterReading();
+  hadFunctions = !input;
+  if (!input)
+    return failure::classify(input.takeError(), failure::BadInput);
+  llvm::Expected<Output> output = compileModule(*input, options);
+  if (output)
+    return output;
+  hadFunctions = !llvm::all_of(input->module.functions, std::mem_fn(&ir::Definition::isKernel));
+  return failure::classify(output.takeError(), failure::Unsupported,
+                           source.getBufferIdentifier() + ": ");
 }
 
 llvm::Expected<Output> compile(llvm::MemoryBufferRef source, const Options &options) {
   llvm_io::ReadOptions read = options.read;
   if (read.triple.empty() && options.cpu == "cypress")
     read.triple = "r600--";
-  auto input = timed(options.passes, "read", [&] { return llvm_io::readModule(source, read); });
-  if (options.afterReading)
-    options.afterReading();
-  if (!input)
-    return failure::classify(input.takeError(), failure::BadInput);
-  llvm::Expected<Output> output = compileModule(*input, options);
-  if (!output)
-    return failure::classify(output.takeError(), failure::Unsupported,
-                             source.getBufferIdentifier() + ": ");
-  return output;
+  read.isLinkedLater = options.fileType != object::FileType::CodeObject;
+  bool hadFunctions = false;
+  llvm::Expected<Output> output = readAndCompile(source, read, options, hadFunctions);
+  if (output || !hadFunctions)
+    return output;
+  const failure::Description cause = failure::describe(output.takeError(), failure::BadInput);
+  if (cause.kind != failure::Unsupported)
+    return failure::make(cause.kind, cause.message);
+
+  // What cannot be compiled on its own may vanish when it is inlined, or be of no use to a kernel.
+  read.avoidsFunctions = true;
+  std::optional<Output> inlined =
+      llvm::expectedToOptional(readAndCompile(source, read, options, hadFunctions));
+  if (!inlined || inlined->kernels.empty())
+    return failure::make(cause.kind, cause.message);
+  inlined->warning =
+      "the output has only the kernels, with their calls inlined, because of " + cause.message;
+  return std::move(*inlined);
 }
 
 } // namespace lathe::driver

@@ -34,6 +34,8 @@ struct Output {
   std::string file;
   std::vector<KernelReport> kernels;
   unsigned waveSize = 0;
+  /// Says what the file lacks, if it lacks anything.
+  std::string warning;
 };
 
 /// `source` is IR text or well-formed bitcode. Errors start with the buffer's name, and have one of

@@ -36,8 +36,11 @@ llvm::Expected<Output> generateForR600(ir::Module &module, const opt::PassContex
   for (ir::Definition &definition : module.functions) {
     if (definition.stage != ir::Stage::Kernel)
       return module.error(definition, ir::None, "shaders are not supported on cypress");
-    if (definition.isKernel)
-      definitions.push_back(&definition);
+    if (!definition.isKernel)
+      return module.error(
+          definition, ir::None,
+          "cypress has no calls, so a function cannot be recursive or have its address taken");
+    definitions.push_back(&definition);
   }
   std::vector<CompiledKernel> kernels(definitions.size());
   if (llvm::Error error = opt::tryEachInParallel(kernels.size(), threads, [&](size_t index) {

@@ -40,7 +40,6 @@ private:
   ValueId importAddress(const llvm::GEPOperator &address);
   ValueId importAlloca(const llvm::AllocaInst &alloca);
   ValueId importMemoryAccess(const llvm::Instruction &instruction);
-  ValueId importCall(const llvm::CallInst &call);
   ValueId makeStackSlot(uint64_t bytes, llvm::Align alignment, ir::Type pointerType);
   ValueId extractMember(ValueId aggregate, llvm::Type *aggregateType, unsigned index);
   ValueId insertMember(ValueId aggregate, llvm::Type *aggregateType, llvm::ArrayRef<unsigned> path,
@@ -49,6 +48,13 @@ private:
   uint16_t flagsOf(const llvm::Operator &operation) const;
   /// `op` with the operands, the flags and the accuracy of `operation`.
   ValueId copyAs(ir::Op op, const llvm::Operator &operation, uint64_t detail = 0);
+
+  // calls.cpp
+  ValueId importCall(const llvm::CallInst &call);
+  ValueId importAddressCall(const llvm::CallInst &call, const llvm::Function *callee);
+
+  // inline_assembly.cpp
+  ValueId importAssembly(const llvm::CallInst &call);
 
   // intrinsics.cpp
   ValueId importIntrinsic(const llvm::CallInst &call, const llvm::Function &callee);

@@ -43,6 +43,14 @@ ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
     return builder.cast(Op::AddrSpaceCast, address, *type);
   }
 
+  if (const auto *callee = llvm::dyn_cast<llvm::Function>(&constant)) {
+    if (isKernel(*callee))
+      return refuse(constant, "the address of a kernel cannot be taken");
+    if (callee->isDeclaration() && !module.isLinkedLater())
+      return refuse(constant, "the function '" + callee->getName() + "' is not defined");
+    return function.globalAddress(*type, module.globalIndex(*callee));
+  }
+
   if (constantDepth > module.limits.nesting)
     return refuse(constant,
                   "a constant expression is nested too deeply; --max-nesting raises the limit");
@@ -52,11 +60,11 @@ ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
     return importOperator(llvm::cast<llvm::Operator>(constant));
   if (type->isAggregate() || type->isVector())
     return convertElements(constant);
-  return refuse(constant, "the address of a function or a block cannot be taken");
+  return refuse(constant, "the address of a block cannot be taken");
 }
 
 ValueId BodyImporter::importConstant(const llvm::Constant &constant) {
-  // A function pointer is refused at each use, so that unreachable uses do no harm.
+  // What is refused of a function is refused at each use, so that unreachable uses do no harm.
   if (llvm::isa<llvm::Function>(constant) && constantDepth == 0)
     return convertConstant(constant);
 

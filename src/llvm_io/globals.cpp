@@ -64,9 +64,10 @@ bool ModuleImporter::importPointer(const llvm::Constant &pointer, uint64_t offse
       layout.getTypeSizeInBits(address->getType()) != 64)
     return false;
   llvm::APInt addend(64, 0);
-  const auto *target = llvm::dyn_cast<llvm::GlobalVariable>(
+  const auto *target = llvm::dyn_cast<llvm::GlobalObject>(
       address->stripAndAccumulateConstantOffsets(layout, addend, /*AllowNonInbounds=*/true));
-  if (target == nullptr || target->getAddressSpace() == ir::space::Local)
+  if (!llvm::isa_and_nonnull<llvm::GlobalVariable, llvm::Function>(target) ||
+      target->getAddressSpace() == ir::space::Local)
     return false;
   global.pointers.push_back({offset, globalIndex(*target), addend.getSExtValue()});
   return true;
@@ -99,7 +100,7 @@ llvm::Error ModuleImporter::importInitializer(const llvm::Constant &initializer,
     } else if (!importPointer(*constant, offset, global)) {
       return llvm::createStringError(
           "in variable '" + global.name +
-          "': an initializer can hold only numbers and addresses of variables in global memory");
+          "': an initializer can hold only numbers and addresses in global memory");
     }
   }
   return llvm::Error::success();
@@ -108,7 +109,7 @@ llvm::Error ModuleImporter::importInitializer(const llvm::Constant &initializer,
 void ModuleImporter::importKeptGlobals() {
   constexpr uint64_t MaxKeptBytes = 1 << 20;
   while (module.globals.size() < globals.size()) {
-    const llvm::GlobalVariable &variable = *globals[module.globals.size()];
+    const auto &variable = *llvm::cast<llvm::GlobalVariable>(globals[module.globals.size()]);
     kept->globals.push_back(&variable);
     ir::Global &global = module.globals.emplace_back();
     global.name = variable.getName();
@@ -121,10 +122,33 @@ void ModuleImporter::importKeptGlobals() {
   }
 }
 
-llvm::Error ModuleImporter::importGlobal(const llvm::GlobalVariable &variable) {
+llvm::Error ModuleImporter::importGlobal(const llvm::GlobalObject &object) {
   ir::Global &global = module.globals.emplace_back();
-  global.name = variable.hasName() ? variable.getName().str()
-                                   : "__unnamed_" + std::to_string(module.globals.size());
+  global.name = object.hasName() ? object.getName().str()
+                                 : "__unnamed_" + std::to_string(module.globals.size());
+  global.isVisible = !object.hasLocalLinkage();
+  global.isHidden = object.hasHiddenVisibility();
+  global.isWeak = object.isWeakForLinker();
+  global.isDeclaration = object.isDeclaration();
+  if (const auto *function = llvm::dyn_cast<llvm::Function>(&object))
+    return importFunctionAddress(*function, global);
+  return importVariable(llvm::cast<llvm::GlobalVariable>(object), global);
+}
+
+llvm::Error ModuleImporter::importFunctionAddress(const llvm::Function &function,
+                                                  ir::Global &global) {
+  if (isKernel(function))
+    return llvm::createStringError("the address of the kernel '" + global.name +
+                                   "' cannot be taken");
+  global.isFunction = true;
+  global.isWeak |= function.hasAvailableExternallyLinkage();
+  if (!global.isDeclaration)
+    global.function = functionIndex(function);
+  return llvm::Error::success();
+}
+
+llvm::Error ModuleImporter::importVariable(const llvm::GlobalVariable &variable,
+                                           ir::Global &global) {
   global.addressSpace = homeAddressSpace(variable);
   const auto refuse = [&](const llvm::Twine &cause) {
     return llvm::createStringError("in variable '" + global.name + "': " + cause);
@@ -147,10 +171,6 @@ llvm::Error ModuleImporter::importGlobal(const llvm::GlobalVariable &variable) {
   // Loads fold from a constant, so it must have the contents that we see.
   global.isConstant =
       variable.isConstant() && (variable.isDeclaration() || variable.hasDefinitiveInitializer());
-  global.isVisible = !variable.hasLocalLinkage();
-  global.isHidden = variable.hasHiddenVisibility();
-  global.isWeak = variable.isWeakForLinker();
-  global.isDeclaration = variable.isDeclaration();
 
   if (global.isDeclaration || llvm::isa<llvm::UndefValue>(variable.getInitializer()))
     return llvm::Error::success();

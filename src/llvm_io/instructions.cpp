@@ -1,4 +1,4 @@
-// Imports instructions, all but calls of intrinsics.
+// Imports instructions, all but calls.
 #include "llvm_io/body_importer.h"
 #include "llvm_io/opcodes.h"
 
@@ -251,24 +251,6 @@ ValueId BodyImporter::insertMember(ValueId aggregate, llvm::Type *aggregateType,
                           llvm::ExtractValueInst::getIndexedType(aggregateType, path[0]),
                           path.drop_front(), member);
   return builder.make(Op::InsertValue, function.type(aggregate), {aggregate, member}, path[0]);
-}
-
-ValueId BodyImporter::importCall(const llvm::CallInst &call) {
-  if (call.isInlineAsm())
-    return refuse(call, "inline assembly is not supported");
-  const auto *callee =
-      llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
-  if (callee == nullptr)
-    return refuse(call, "indirect calls are not supported");
-  if (callee->isIntrinsic())
-    return importIntrinsic(call, *callee);
-  if (callee->isDeclaration())
-    return refuse(call, "the function '" + callee->getName() + "' is not defined");
-  if (callee->isVarArg())
-    return refuse(call, "variable arguments are not supported");
-  if (callee->getFunctionType() != call.getFunctionType())
-    return refuse(call, "the call does not have the type of '" + callee->getName() + "'");
-  return copyAs(Op::Call, llvm::cast<llvm::Operator>(call), module.functionIndex(*callee));
 }
 
 ValueId BodyImporter::importTerminator(const llvm::Instruction &terminator) {

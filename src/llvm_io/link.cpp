@@ -1,5 +1,6 @@
 // Links device libraries. Only the bodies that the input needs are ever read.
 #include "llvm_io/loaded_library.h"
+#include "llvm_io/module_importer.h"
 #include "llvm_io/parse.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -103,15 +104,24 @@ llvm::Error linkLibraries(llvm::Module &module, const ReadOptions &options) {
   }
   for (const LoadedLibrary *loaded : options.loadedLibraries)
     libraries.emplace_back(*loaded);
+  llvm::DenseSet<const llvm::Function *> own;
+  for (const llvm::Function &function : module)
+    if (!function.isDeclaration())
+      own.insert(&function);
   // After each link the search starts over, so that the first library with a name provides it.
   for (;;) {
     const auto needed = llvm::find_if(
         libraries, [&](Library &library) { return library.claimNeededNames(module); });
     if (needed == libraries.end())
-      return llvm::Error::success();
+      break;
     if (llvm::Error error = needed->linkInto(module, options.limits, linkerMessage))
       return error;
   }
+  // Another object may have its own copies of the same functions.
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !own.contains(&function) && !isKernel(function))
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  return llvm::Error::success();
 }
 
 } // namespace lathe::llvm_io

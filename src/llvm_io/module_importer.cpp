@@ -156,20 +156,20 @@ std::optional<ir::Type> ModuleImporter::convertAggregate(llvm::Type *type, unsig
 }
 
 uint32_t ModuleImporter::functionIndex(const llvm::Function &function) {
-  const auto [entry, isNew] = indices.try_emplace(&function, functions.size());
+  const auto [entry, isNew] = functionIndices.try_emplace(&function, functions.size());
   if (isNew)
     functions.push_back(&function);
   return entry->second;
 }
 
-uint32_t ModuleImporter::globalIndex(const llvm::GlobalVariable &variable) {
-  const auto [entry, isNew] = indices.try_emplace(&variable, globals.size());
+uint32_t ModuleImporter::globalIndex(const llvm::GlobalObject &object) {
+  const auto [entry, isNew] = globalIndices.try_emplace(&object, globals.size());
   if (isNew)
-    globals.push_back(&variable);
+    globals.push_back(&object);
   return entry->second;
 }
 
-llvm::Error ModuleImporter::findRoots(llvm::StringRef entry) {
+llvm::Error ModuleImporter::findRoots(llvm::StringRef entry, bool &avoidsFunctions) {
   for (const llvm::GlobalVariable &variable : source.globals())
     if (variable.hasInitializer() && !variable.isDiscardableIfUnused() &&
         variable.getAddressSpace() != ir::space::Local && !variable.getName().starts_with("llvm."))
@@ -182,38 +182,58 @@ llvm::Error ModuleImporter::findRoots(llvm::StringRef entry) {
     functionIndex(*function);
     return llvm::Error::success();
   }
+  bool hasKernel = false;
   for (const llvm::Function &function : source) {
     if (function.isDeclaration())
       continue;
     if (isOtherShader(function))
       return llvm::createStringError("in function '" + function.getName() +
                                      "': geometry and tessellation shaders are not supported");
-    if (isKernel(function))
-      functionIndex(function);
+    hasKernel |= isKernel(function);
+    avoidsFunctions |= stageOf(function).value_or(ir::Stage::Kernel) != ir::Stage::Kernel;
   }
+  // Nothing but its kernels can enter a linked code object.
+  const bool exports = !avoidsFunctions && (module.isLinkedLater || !hasKernel);
+  for (const llvm::Function &function : source)
+    if (!function.isDeclaration() &&
+        (isKernel(function) || (exports && !function.isDiscardableIfUnused())))
+      functionIndex(function);
   return llvm::Error::success();
 }
 
-llvm::Error ModuleImporter::run(llvm::StringRef entry) {
+llvm::Error ModuleImporter::importFunction(const llvm::Function &function, bool isRoot,
+                                           bool avoidsFunctions) {
+  ir::Definition &definition = module.functions.emplace_back();
+  definition.isExported = isRoot && !isKernel(function);
+  if (llvm::Error error = importSignature(*this, function, definition))
+    return error;
+  if (avoidsFunctions)
+    definition.inlining = ir::Inlining::Always;
+  importBody(*this, function, definition.body);
+  return llvm::Error::success();
+}
+
+llvm::Error ModuleImporter::run(llvm::StringRef entry, bool avoidsFunctions) {
   if (!source.getModuleInlineAsm().empty())
     return llvm::createStringError("module-level inline assembly is not supported");
   importOpenClMetadata(source, module);
-  if (llvm::Error error = findRoots(entry))
+  avoidsFunctions |= isR600();
+  if (llvm::Error error = findRoots(entry, avoidsFunctions))
     return error;
 
   // Both lists grow while they are imported. A Definition is costly to move.
   module.functions.reserve(source.size());
-  while (module.functions.size() < functions.size()) {
-    const llvm::Function &function = *functions[module.functions.size()];
-    ir::Definition &definition = module.functions.emplace_back();
-    if (llvm::Error error = importSignature(*this, function, definition))
+  const size_t rootCount = functions.size();
+  for (;;) {
+    const size_t next = module.functions.size();
+    if (next == functions.size() && module.globals.size() == globals.size())
+      return llvm::Error::success();
+    if (llvm::Error error =
+            next < functions.size()
+                ? importFunction(*functions[next], next < rootCount, avoidsFunctions)
+                : importGlobal(*globals[module.globals.size()]))
       return error;
-    importBody(*this, function, definition.body);
   }
-  while (module.globals.size() < globals.size())
-    if (llvm::Error error = importGlobal(*globals[module.globals.size()]))
-      return error;
-  return llvm::Error::success();
 }
 
 } // namespace lathe::llvm_io

@@ -20,8 +20,9 @@ public:
       : layout(source.getDataLayout()), limits(limits), kept(kept), source(source), module(module),
         origins(origins) {}
 
-  /// Imports `entry`, or all kernels if it is empty.
-  llvm::Error run(llvm::StringRef entry);
+  /// Imports `entry`, or if that is empty all kernels and the functions that others may call.
+  /// See ReadOptions for both.
+  llvm::Error run(llvm::StringRef entry, bool avoidsFunctions);
 
   /// Imports the variables that bodies have named, as far as they are modelled.
   void importKeptGlobals();
@@ -32,7 +33,7 @@ public:
   ir::Type convertOrStandIn(llvm::Type *type);
   // These two give the index that the thing will have, and import it later.
   uint32_t functionIndex(const llvm::Function &function);
-  uint32_t globalIndex(const llvm::GlobalVariable &variable);
+  uint32_t globalIndex(const llvm::GlobalObject &object);
 
   uint32_t addOrigin(const llvm::Instruction &instruction) {
     origins.push_back(&instruction);
@@ -43,6 +44,16 @@ public:
     return module.refusals.size() - 1;
   }
 
+  uint32_t addSignature(ir::Signature signature) {
+    module.signatures.push_back(std::move(signature));
+    return module.signatures.size() - 1;
+  }
+  uint32_t addAssembly(ir::Assembly assembly) {
+    module.assemblies.push_back(std::move(assembly));
+    return module.assemblies.size() - 1;
+  }
+
+  bool isLinkedLater() const { return module.isLinkedLater; }
   bool isR600() const { return layout.getPointerSizeInBits(ir::space::Global) == 32; }
 
   const llvm::DataLayout &layout;
@@ -53,8 +64,11 @@ private:
   std::optional<ir::Type> convertPointer(unsigned addressSpace) const;
   ir::Type addAggregate(llvm::Type *type, ir::AggregateType aggregate, uint64_t memberCount);
   std::optional<ir::Type> convertAggregate(llvm::Type *type, unsigned depth);
-  llvm::Error findRoots(llvm::StringRef entry);
-  llvm::Error importGlobal(const llvm::GlobalVariable &variable);
+  llvm::Error findRoots(llvm::StringRef entry, bool &avoidsFunctions);
+  llvm::Error importFunction(const llvm::Function &function, bool isRoot, bool avoidsFunctions);
+  llvm::Error importGlobal(const llvm::GlobalObject &object);
+  llvm::Error importFunctionAddress(const llvm::Function &function, ir::Global &global);
+  llvm::Error importVariable(const llvm::GlobalVariable &variable, ir::Global &global);
   llvm::Error importInitializer(const llvm::Constant &initializer, ir::Global &global);
   bool importPointer(const llvm::Constant &pointer, uint64_t offset, ir::Global &global);
 
@@ -65,9 +79,10 @@ private:
   llvm::DenseMap<llvm::Type *, ir::Type> opaqueTypes;
   /// For each of Module::aggregates, its members counted through all levels.
   std::vector<uint64_t> memberCounts;
-  llvm::DenseMap<const llvm::GlobalObject *, uint32_t> indices;
+  llvm::DenseMap<const llvm::Function *, uint32_t> functionIndices;
+  llvm::DenseMap<const llvm::GlobalObject *, uint32_t> globalIndices;
   std::vector<const llvm::Function *> functions;
-  std::vector<const llvm::GlobalVariable *> globals;
+  std::vector<const llvm::GlobalObject *> globals;
 };
 
 /// Nothing for a function that only others call.
@@ -76,7 +91,10 @@ bool isKernel(const llvm::Function &function);
 /// Variables that the input puts in the flat address space live in global memory.
 unsigned homeAddressSpace(const llvm::GlobalVariable &variable);
 
-/// Fills in all of `definition` but the blocks of its body.
+ir::Signature signatureOf(const llvm::AttributeList &attributes, unsigned parameterCount,
+                          llvm::CallingConv::ID convention, const llvm::DataLayout &layout);
+
+/// Fills in all of `definition` but the blocks of its body. `isExported` must be set already.
 llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &source,
                             ir::Definition &definition);
 /// The same for `lathe opt`, which needs only the arguments and the modes.

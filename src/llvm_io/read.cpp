@@ -85,7 +85,8 @@ llvm::Expected<Input> readModule(llvm::MemoryBufferRef buffer, const ReadOptions
   Input input{.system = system};
   input.module.codeObjectVersion = *version;
   ModuleImporter importer(*source->module, input.module, source->origins, options.limits);
-  if (llvm::Error error = importer.run(options.entry))
+  input.module.isLinkedLater = options.isLinkedLater && !importer.isR600();
+  if (llvm::Error error = importer.run(options.entry, options.avoidsFunctions))
     return failure::classify(std::move(error), failure::Unsupported,
                              buffer.getBufferIdentifier() + ": ");
   input.isR600 = importer.isR600();

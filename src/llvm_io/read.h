@@ -20,6 +20,10 @@ struct ReadOptions {
   /// If not empty, the one function to import with its callees. It need not be a kernel.
   llvm::StringRef entry;
   InputLimits limits;
+  /// Other objects may call the input's functions, and define those that it declares.
+  bool isLinkedLater = false;
+  /// Imports only what kernels reach, and asks for every call to be inlined.
+  bool avoidsFunctions = false;
 };
 
 struct Input {

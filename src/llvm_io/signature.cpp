@@ -153,9 +153,6 @@ llvm::Error importKernelProperties(const llvm::DataLayout &layout, const llvm::F
                                    ir::Definition &kernel) {
   if (!source.hasName())
     return llvm::createStringError("a kernel needs a name");
-  for (const llvm::Attribute &attribute : source.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute())
-      kernel.attributes.emplace_back(attribute.getKindAsString(), attribute.getValueAsString());
   importOpenClMetadata(source, kernel);
   if (llvm::Error error = importGroupSizes(source, kernel))
     return error;
@@ -170,7 +167,44 @@ ir::FloatMode floatModeOf(const llvm::Function &source) {
   return {flushes(llvm::APFloat::IEEEsingle()), flushes(llvm::APFloat::IEEEdouble())};
 }
 
+/// Without optimization, Clang puts `noinline optnone` on every function.
+ir::Inlining inliningOf(const llvm::Function &source) {
+  if (source.hasFnAttribute(llvm::Attribute::AlwaysInline) || isKernel(source))
+    return ir::Inlining::Always;
+  return source.hasFnAttribute(llvm::Attribute::NoInline) && !source.hasOptNone()
+             ? ir::Inlining::Never
+             : ir::Inlining::Free;
+}
+
+ir::Passing passingOf(llvm::AttributeSet attributes, const llvm::DataLayout &layout) {
+  ir::Passing passing{.isScalar = attributes.hasAttribute(llvm::Attribute::InReg)};
+  if (attributes.hasAttribute(llvm::Attribute::SExt))
+    passing.extension = ir::Passing::Extension::Sign;
+  else if (attributes.hasAttribute(llvm::Attribute::ZExt))
+    passing.extension = ir::Passing::Extension::Zero;
+  // The verifier keeps the size under 4 GiB.
+  if (llvm::Type *copied = attributes.getByValType()) {
+    const llvm::Align alignment =
+        layout.getValueOrABITypeAlignment(attributes.getAlignment(), copied);
+    passing.copy = {static_cast<uint32_t>(layout.getTypeAllocSize(copied)),
+                    static_cast<uint32_t>(std::min<uint64_t>(alignment.value(), 1U << 31))};
+  }
+  return passing;
+}
+
 } // namespace
+
+ir::Signature signatureOf(const llvm::AttributeList &attributes, unsigned parameterCount,
+                          llvm::CallingConv::ID convention, const llvm::DataLayout &layout) {
+  using namespace llvm::CallingConv;
+  ir::Signature signature{.result = passingOf(attributes.getRetAttrs(), layout),
+                          .hasUsualConvention =
+                              llvm::is_contained<ID>({C, Fast, Cold}, convention)};
+  signature.parameters.reserve(parameterCount);
+  for (unsigned index = 0; index < parameterCount; ++index)
+    signature.parameters.push_back(passingOf(attributes.getParamAttrs(index), layout));
+  return signature;
+}
 
 void importKeptSignature(ModuleImporter &importer, const llvm::Function &source,
                          ir::Definition &definition) {
@@ -195,6 +229,17 @@ llvm::Error importSignature(ModuleImporter &importer, const llvm::Function &sour
   definition.isKernel = isKernel(source);
   definition.stage = stageOf(source).value_or(ir::Stage::Kernel);
   definition.isVisible = !source.hasLocalLinkage();
+  definition.isHidden = source.hasHiddenVisibility();
+  definition.isWeak = source.isWeakForLinker() || source.hasAvailableExternallyLinkage();
+  definition.inlining = inliningOf(source);
+  if (!definition.isKernel)
+    definition.signature = signatureOf(source.getAttributes(), source.arg_size(),
+                                       source.getCallingConv(), importer.layout);
+  if (definition.isKernel || definition.isExported)
+    for (const llvm::Attribute &attribute : source.getAttributes().getFnAttrs())
+      if (attribute.isStringAttribute())
+        definition.attributes.emplace_back(attribute.getKindAsString(),
+                                           attribute.getValueAsString());
   definition.body.floatMode = floatModeOf(source);
   const auto importRest = [&]() -> llvm::Error {
     const auto returnType = importer.convert(source.getReturnType());

@@ -43,18 +43,25 @@ public:
     } else {
       writeRegisterSettings();
     }
-    for (size_t index = 0; index < program.kernels.size(); ++index) {
-      writeCode(index);
+    size_t kernelIndex = 0;
+    for (const CompiledKernel *each : program.allCode()) {
+      if (!program.definition(*each).isKernel) {
+        writeCode(*each, image.symbols[image.symbolOfFunction.at(each->function)],
+                  FunctionAlignment);
+        continue;
+      }
+      writeCode(*each, image.kernelSymbol(kernelIndex), KernelAlignment);
       if (program.isForHsa())
-        writeDescriptor(index);
+        writeDescriptor(kernelIndex);
+      ++kernelIndex;
     }
-    if (!program.kernels.empty() && padsCode(program)) {
+    if (!program.module.functions.empty() && padsCode(program)) {
       const auto codeEnd = llvm::format_hex(CodeEndWord, 10);
       out << "\n\t.text\n\t.balignl " << InstructionCacheLine << ", " << codeEnd << '\n';
       out << "\t.fill " << CodeEndBytes / 4 << ", 4, " << codeEnd << '\n';
     }
     for (const auto [global, symbol] : llvm::zip(program.module.globals, image.symbolOfGlobal))
-      if (symbol != ir::None)
+      if (symbol != ir::None && global.function == ir::None)
         writeVariable(global, image.symbols[symbol]);
     if (program.isForHsa())
       out << "\n\t.amdgpu_metadata\n" << metadataYaml(program, image) << "\t.end_amdgpu_metadata\n";
@@ -107,10 +114,9 @@ private:
     return quoted(image.symbols[image.symbolOfGlobal[global]].name);
   }
 
-  void writeCode(size_t kernelIndex) {
-    const CompiledKernel &kernel = program.kernels[kernelIndex];
+  void writeCode(const CompiledKernel &kernel, const Symbol &symbol, unsigned alignment) {
     const auto label = [&](uint32_t instruction) {
-      return (".LBB" + llvm::Twine(kernelIndex) + "_" + llvm::Twine(instruction)).str();
+      return (".LBB" + llvm::Twine(kernel.function) + "_" + llvm::Twine(instruction)).str();
     };
     std::vector<bool> isTarget(kernel.instructions.size() + 1);
     llvm::DenseMap<uint32_t, std::string> expressions;
@@ -126,7 +132,7 @@ private:
     for (uint32_t word = 0; kernel.relocatesScratchResource && word < 2; ++word)
       expressions[word] = ScratchResourceSymbols[word];
 
-    define(image.kernelSymbol(kernelIndex), KernelAlignment);
+    define(symbol, alignment);
     if (hasMesaHeader(program, kernel))
       writeMesaHeader(kernel);
     for (uint32_t index = 0; index < isTarget.size(); ++index) {

@@ -195,7 +195,9 @@ private:
 llvm::Expected<std::string> writeCodeObject(const Program &program, const Image &image) {
   for (const Symbol &symbol : image.symbols)
     if (symbol.section == Undefined)
-      return llvm::createStringError("the variable '" + symbol.name + "' is used but not defined");
+      return llvm::createStringError(
+          (symbol.type == STT_FUNC ? "the function '" : "the variable '") + symbol.name +
+          "' is used but not defined");
   return Linker(program, image).link();
 }
 

@@ -46,15 +46,19 @@ public:
   llvm::Expected<Image> build() {
     image.symbolsPerKernel = program.isForHsa() ? 2 : 1;
     numberGlobals();
-    for (const CompiledKernel &kernel : program.kernels) {
-      addCode(kernel);
+    for (const CompiledKernel *each : program.allCode()) {
+      if (!program.definition(*each).isKernel) {
+        functionSymbols[each->function] = addCode(*each, FunctionAlignment);
+        continue;
+      }
+      image.symbols.push_back(addCode(*each, KernelAlignment));
       if (program.isForHsa())
-        addDescriptor(kernel);
+        addDescriptor(*each);
     }
     finishCode();
     for (size_t index = 0; index < globals.size(); ++index)
       if (image.symbolOfGlobal[index] != ir::None)
-        if (llvm::Error error = addVariable(index))
+        if (llvm::Error error = addGlobal(index))
           return error;
     addScratchResourceSymbols();
     if (llvm::Error error = checkNamesDiffer())
@@ -74,10 +78,11 @@ private:
       }
     };
     for (size_t index = 0; index < globals.size(); ++index)
-      if (globals[index].isVisible && !globals[index].isDeclaration)
+      if (globals[index].isFunction ? globals[index].function != ir::None
+                                    : globals[index].isVisible && !globals[index].isDeclaration)
         need(index);
-    for (const CompiledKernel &kernel : program.kernels)
-      for (const codegen::DataReference &reference : kernel.dataReferences)
+    for (const CompiledKernel *each : program.allCode())
+      for (const codegen::DataReference &reference : each->dataReferences)
         need(reference.global);
     while (!worklist.empty()) {
       const ir::Global &global = globals[worklist.back()];
@@ -96,8 +101,8 @@ private:
     code.resize(llvm::alignTo(code.size(), bytes / 4), filler);
   }
 
-  void addCode(const CompiledKernel &kernel) {
-    alignCode(KernelAlignment, NopWord);
+  Symbol addCode(const CompiledKernel &kernel, unsigned alignment) {
+    alignCode(alignment, NopWord);
     const uint64_t start = code.size_in_bytes();
     const bool hasHeader = hasMesaHeader(program, kernel);
     if (hasHeader) {
@@ -128,9 +133,9 @@ private:
       image.sections[Text].relocations.push_back(
           {4 * uint64_t{instructionEnds[word] - 1}, R_AMDGPU_ABS32_LO, symbolCount + word, 0});
     const size_t index = globals.size() + kernel.function;
-    image.symbols.push_back({symbolName(program.definition(kernel).name, index), Text, start,
-                             code.size_in_bytes() - start,
-                             hasHeader ? uint8_t{STT_AMDGPU_HSA_KERNEL} : uint8_t{STT_FUNC}});
+    return {symbolName(program.definition(kernel).name, index), Text, start,
+            code.size_in_bytes() - start,
+            hasHeader ? uint8_t{STT_AMDGPU_HSA_KERNEL} : uint8_t{STT_FUNC}};
   }
 
   void addScratchResourceSymbols() {
@@ -175,10 +180,15 @@ private:
     return offset;
   }
 
-  llvm::Error addVariable(size_t index) {
+  llvm::Error addGlobal(size_t index) {
     const ir::Global &global = globals[index];
-    Symbol &symbol =
-        image.symbols.emplace_back(Symbol{symbolName(global.name, index), sectionOf(global)});
+    if (global.function != ir::None)
+      image.symbolOfFunction[global.function] = image.symbols.size();
+    Symbol &symbol = image.symbols.emplace_back(
+        global.function != ir::None ? functionSymbols.at(global.function)
+                                    : Symbol{symbolName(global.name, index), sectionOf(global)});
+    if (global.isFunction)
+      symbol.type = STT_FUNC;
     if (global.isHidden)
       symbol.visibility = STV_HIDDEN;
     if (global.isDeclaration)
@@ -187,6 +197,8 @@ private:
       symbol.binding = STB_LOCAL;
     else if (global.isWeak)
       symbol.binding = STB_WEAK;
+    if (global.isFunction)
+      return llvm::Error::success();
 
     Section &section = image.sections[symbol.section];
     const uint64_t limit = symbol.section == Zero ? MaxZeroBytes : MaxStoredBytes;
@@ -221,6 +233,7 @@ private:
   Image image;
   /// Of kernels, descriptors and variables.
   uint32_t symbolCount = 0;
+  llvm::DenseMap<uint32_t, Symbol> functionSymbols;
   bool relocatesScratchResource = false;
   llvm::SmallVector<uint32_t, 0> code;
   /// In words, for the current kernel.
@@ -230,7 +243,7 @@ private:
 } // namespace
 
 bool hasMesaHeader(const Program &program, const CompiledKernel &kernel) {
-  return program.module.system == ir::System::Mesa &&
+  return program.module.system == ir::System::Mesa && program.definition(kernel).isKernel &&
          program.definition(kernel).stage == ir::Stage::Kernel;
 }
 

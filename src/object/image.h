@@ -10,6 +10,7 @@ namespace lathe::object {
 enum SectionId : uint8_t { ReadOnly, Text, Data, Zero, Undefined };
 
 constexpr unsigned KernelAlignment = 256;
+constexpr unsigned FunctionAlignment = 4;
 /// The instruction prefetcher reads up to three cache lines past the end of the code, so those
 /// hold s_code_end (RDNA3 ISA, "Shader Padding Requirement").
 constexpr unsigned InstructionCacheLine = 128;
@@ -57,10 +58,13 @@ struct Symbol {
 
 struct Image {
   std::array<Section, Undefined> sections;
-  /// Each kernel and any descriptor, then the variables, then those for the scratch resource.
+  /// Each kernel and any descriptor, then the variables and functions, then those for the scratch
+  /// resource.
   std::vector<Symbol> symbols;
   /// For each of the module's globals, its symbol, or None if it is left out.
   std::vector<uint32_t> symbolOfGlobal;
+  /// For each of the module's functions that is no kernel, its symbol.
+  llvm::DenseMap<uint32_t, uint32_t> symbolOfFunction;
   unsigned symbolsPerKernel = 2;
 
   /// Even an empty variable needs its section.

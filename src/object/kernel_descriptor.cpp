@@ -122,9 +122,12 @@ private:
     add("user_sgpr_dispatch_id", "enable_sgpr_dispatch_id", Properties + 4, inputs.dispatchId);
     if (target.generation >= Generation::Gfx10)
       add("wavefront_size32", "enable_wavefront_size32", Properties + 10, target.waveSize == 32);
+    add("uses_dynamic_stack", "is_dynamic_callstack", Properties + (program.isForHsa() ? 11 : 20),
+        kernel.usesDynamicStack);
     const char *scratchForMesa = "enable_sgpr_private_segment_wave_byte_offset";
     if (target.has(Feature::ScratchInstructions)) {
-      add("enable_private_segment", scratchForMesa, Rsrc2, kernel.scratchBytes != 0);
+      add("enable_private_segment", scratchForMesa, Rsrc2,
+          kernel.scratchBytes != 0 || kernel.usesDynamicStack);
     } else {
       add("user_sgpr_private_segment_buffer", "enable_sgpr_private_segment_buffer", Properties,
           inputs.scratchResource);

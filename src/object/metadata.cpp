@@ -162,7 +162,7 @@ private:
     if (definition.attribute("uniform-work-group-size") == "true")
       number(".uniform_work_group_size", 1);
     writer.key(".uses_dynamic_stack");
-    writer.boolean(false);
+    writer.boolean(kernel.usesDynamicStack);
     text(".vec_type_hint", definition.vectorTypeHint);
     number(".vgpr_count", kernel.vectorRegisters);
     number(".vgpr_spill_count", kernel.vectorSpills);

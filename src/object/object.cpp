@@ -12,6 +12,13 @@ std::string Program::targetId() const {
   return (Triples[static_cast<unsigned>(module.system)] + "--" + target.id()).str();
 }
 
+std::vector<const codegen::CompiledKernel *> Program::allCode() const {
+  std::vector<const codegen::CompiledKernel *> all(module.functions.size());
+  for (const auto &each : llvm::concat<const codegen::CompiledKernel>(kernels, functions))
+    all[each.function] = &each;
+  return all;
+}
+
 llvm::Expected<std::string> write(const Program &program, const Image &image, FileType type) {
   if (type == FileType::Assembly)
     return writeAssembly(program, image);

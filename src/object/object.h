@@ -21,10 +21,14 @@ struct Program {
   const ir::Module &module;
   llvm::ArrayRef<codegen::CompiledKernel> kernels;
   const isa::Target &target;
+  /// Those that are no kernels. Each has its symbol among the module's globals.
+  llvm::ArrayRef<codegen::CompiledKernel> functions;
 
   const ir::Definition &definition(const codegen::CompiledKernel &kernel) const {
     return module.functions[kernel.function];
   }
+  /// Kernels and functions, in the order of the module.
+  std::vector<const codegen::CompiledKernel *> allCode() const;
   /// Other systems have neither descriptors nor metadata, and take only relocatable objects.
   bool isForHsa() const { return module.system == ir::System::Hsa; }
   /// Such as "amdgcn-amd-amdhsa--gfx1100".

@@ -4,10 +4,11 @@ namespace lathe::opt {
 
 using namespace ir;
 
-CallGraph breakRecursion(Module &module) {
+CallGraph findCallGraph(const Module &module) {
   const size_t count = module.functions.size();
   CallGraph graph{.callSites = std::vector<uint32_t>(count),
-                  .makesCalls = std::vector<bool>(count)};
+                  .makesCalls = std::vector<bool>(count),
+                  .isRecursive = std::vector<bool>(count)};
   enum class State : uint8_t { New, Open, Done };
   std::vector<State> states(count, State::New);
   // The functions on the path of a depth-first walk, each with the next value to look at.
@@ -22,7 +23,7 @@ CallGraph breakRecursion(Module &module) {
   for (uint32_t root = 0; root < count; ++root) {
     for (enter(root); !path.empty();) {
       auto &[caller, next] = path.back();
-      Function &body = module.functions[caller].body;
+      const Function &body = module.functions[caller].body;
       while (next < body.valueCount() && (body.op(next) != Op::Call || !body.isInstruction(next)))
         ++next;
       if (next == body.valueCount()) {
@@ -30,15 +31,9 @@ CallGraph breakRecursion(Module &module) {
         graph.calleesFirst.push_back(path.pop_back_val().first);
         continue;
       }
-      Value &call = body[next++];
-      const uint32_t callee = call.detail;
-      if (states[callee] == State::Open) {
-        call.op = Op::Unsupported;
-        call.detail = module.refusals.size();
-        module.refusals.push_back("recursion is not supported: '" + module.functions[callee].name +
-                                  "' leads back to itself");
-        continue;
-      }
+      const uint32_t callee = body[next++].detail;
+      if (states[callee] == State::Open)
+        graph.isRecursive[callee] = true;
       ++graph.callSites[callee];
       graph.makesCalls[caller] = true;
       enter(callee);

@@ -11,9 +11,10 @@ struct CallGraph {
   // By function.
   std::vector<uint32_t> callSites;
   std::vector<bool> makesCalls;
+  /// A call of it closes a cycle. The order holds for the calls of all others.
+  std::vector<bool> isRecursive;
 };
 
-/// A call that closes a cycle becomes Op::Unsupported, so it is an error only if it can be reached.
-CallGraph breakRecursion(ir::Module &module);
+CallGraph findCallGraph(const ir::Module &module);
 
 } // namespace lathe::opt

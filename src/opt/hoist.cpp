@@ -71,7 +71,9 @@ private:
   }
 
   static bool mayStop(Op op) {
-    return has(op, property::Effect) || op == Op::Call || op == Op::Unsupported || op == Op::Opaque;
+    return has(op, property::Effect) || op == Op::Call || op == Op::CallAddress ||
+           op == Op::Assembly || op == Op::RegisterCall || op == Op::Unsupported ||
+           op == Op::Opaque;
   }
 
   bool canLeave(ValueId id, BlockId block, LoopId loop) const {

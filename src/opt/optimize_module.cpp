@@ -5,9 +5,12 @@
 #include "opt/call_graph.h"
 #include "opt/parallel.h"
 #include "opt/pipeline.h"
+#include "opt/real_calls.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+
+#include <map>
 
 namespace lathe::opt {
 namespace {
@@ -24,56 +27,130 @@ std::optional<FloatMode> commonFloatMode(const Module &module, llvm::ArrayRef<ui
   return roots.empty() ? FloatMode() : modeOf(roots[0]);
 }
 
-} // namespace
+class ModuleOptimizer {
+public:
+  ModuleOptimizer(Module &module, const PassContext &context)
+      : module(module), context(context), graph(findCallGraph(module)), calls(module),
+        isSimplified(module.functions.size()) {}
 
-llvm::Error optimizeModule(Module &module, const PassContext &context, unsigned threads) {
-  const CallGraph graph = breakRecursion(module);
-  const auto isRoot = [&](uint32_t index) {
-    return module.functions[index].isKernel || graph.callSites[index] == 0;
-  };
-  const auto roots = llvm::filter_to_vector(llvm::seq<uint32_t>(module.functions.size()), isRoot);
-  // A callee runs in its kernel's mode, so it is optimized alone only if there is but one.
-  const std::optional<FloatMode> floatMode = commonFloatMode(module, roots);
+  llvm::Error run(unsigned threads) {
+    auto pending =
+        llvm::filter_to_vector(llvm::seq<uint32_t>(module.functions.size()), [&](uint32_t index) {
+          return module.functions[index].isKernel || module.functions[index].isExported;
+        });
+    floatMode = commonFloatMode(module, pending);
+    for (const uint32_t index : graph.calleesFirst)
+      if (graph.isRecursive[index])
+        calls.keep(index);
+    for (const uint32_t index : graph.calleesFirst)
+      if (llvm::Error error = prepareCallee(index))
+        return error;
 
-  const auto optimize = [&](uint32_t index) -> llvm::Error {
-    Definition &definition = module.functions[index];
-    if (!isRoot(index)) {
-      if (context.level == 0 || graph.callSites[index] == 1 || !floatMode)
-        return llvm::Error::success();
-      definition.body.floatMode = *floatMode;
-    }
+    pending.append(calls.namedByVariables());
+    while (!pending.empty())
+      if (llvm::Error error = finishAll(pending, threads))
+        return error;
+    dropOthers();
+    return llvm::Error::success();
+  }
+
+private:
+  llvm::Error simplify(uint32_t index, Definition &definition) const {
     Pipeline pipeline(module, definition, context);
     if (graph.makesCalls[index])
       if (llvm::Error error = pipeline.inlineCallees())
         return error;
-    if (context.level == 0) {
+    if (context.level == 0)
       pipeline.prepareUnoptimized();
-      return llvm::Error::success();
-    }
-    pipeline.simplify();
-    if (isRoot(index))
-      pipeline.finish();
+    else
+      pipeline.simplify();
     return llvm::Error::success();
-  };
-  // What nothing calls comes last. By then its callees are only read, so it can be done in
-  // parallel.
-  std::vector<uint32_t> uncalled;
-  for (const uint32_t index : graph.calleesFirst) {
-    if (graph.callSites[index] == 0)
-      uncalled.push_back(index);
-    else if (llvm::Error error = optimize(index))
-      return error;
   }
-  if (llvm::Error error = tryEachInParallel(uncalled.size(), threads,
-                                            [&](size_t at) { return optimize(uncalled[at]); }))
-    return error;
 
-  std::vector<Definition> kept;
-  kept.reserve(roots.size());
-  for (const uint32_t index : roots)
-    kept.push_back(std::move(module.functions[index]));
-  module.functions = std::move(kept);
-  return llvm::Error::success();
+  llvm::Error prepareCallee(uint32_t index) {
+    Definition &definition = module.functions[index];
+    if (graph.makesCalls[index])
+      calls.redirect(definition.body);
+    // Its recursion is a real call by now, which constant arguments may yet rule out.
+    if (definition.inlining == Inlining::Always)
+      calls.release(index);
+    // A callee runs in its kernel's mode, so it is optimized alone only if there is but one.
+    if (!floatMode)
+      return llvm::Error::success();
+    definition.body.floatMode = *floatMode;
+    const uint32_t sites = graph.callSites[index];
+    const bool isShared = sites > 1 && context.level > 0;
+    if (sites == 0 || calls.isKept(index) || (!isShared && definition.inlining != Inlining::Never))
+      return llvm::Error::success();
+    if (llvm::Error error = simplify(index, definition))
+      return error;
+    isSimplified[index] = true;
+    if (staysFunction(module, definition, sites))
+      calls.keep(index);
+    return llvm::Error::success();
+  }
+
+  /// Replaces `pending` by the functions that those in it name. Callees are only read by now, so
+  /// this can be done in parallel.
+  llvm::Error finishAll(llvm::SmallVectorImpl<uint32_t> &pending, unsigned threads) {
+    llvm::erase_if(pending, [&](uint32_t index) { return !finished.try_emplace(index).second; });
+    const auto finish = [&](size_t at) -> llvm::Error {
+      const uint32_t index = pending[at];
+      Definition &original = module.functions[index];
+      // Others may still inline it.
+      Definition &definition =
+          graph.callSites[index] == 0 ? original : finished.at(index).emplace(original);
+      if (!isSimplified[index])
+        if (llvm::Error error = simplify(index, definition))
+          return error;
+      if (context.level > 0)
+        Pipeline(module, definition, context).finish();
+      return llvm::Error::success();
+    };
+    if (llvm::Error error = tryEachInParallel(pending.size(), threads, finish))
+      return error;
+    llvm::SmallVector<uint32_t> named;
+    for (const uint32_t index : pending)
+      named.append(calls.namedBy(finishedForm(index).body));
+    pending = std::move(named);
+    return llvm::Error::success();
+  }
+
+  Definition &finishedForm(uint32_t index) {
+    std::optional<Definition> &copy = finished.at(index);
+    return copy ? *copy : module.functions[index];
+  }
+
+  void dropOthers() {
+    std::vector<uint32_t> newIndices(module.functions.size(), None);
+    std::vector<Definition> kept;
+    kept.reserve(finished.size());
+    for (const uint32_t index : llvm::make_first_range(finished)) {
+      if (!module.functions[index].isKernel)
+        calls.symbolOf(index);
+      newIndices[index] = kept.size();
+      kept.push_back(std::move(finishedForm(index)));
+    }
+    module.functions = std::move(kept);
+    for (Global &global : module.globals)
+      if (global.function != None)
+        global.function = newIndices[global.function];
+  }
+
+  Module &module;
+  const PassContext &context;
+  const CallGraph graph;
+  RealCalls calls;
+  std::optional<FloatMode> floatMode;
+  std::vector<bool> isSimplified;
+  /// The functions that get code, each with its copy if it needs one.
+  std::map<uint32_t, std::optional<Definition>> finished;
+};
+
+} // namespace
+
+llvm::Error optimizeModule(Module &module, const PassContext &context, unsigned threads) {
+  return ModuleOptimizer(module, context).run(threads);
 }
 
 } // namespace lathe::opt

@@ -8,9 +8,10 @@
 
 namespace lathe::opt {
 
-/// Runs the pipeline of `context.level`. Only kernels and functions that nothing calls remain.
-/// They hold no call, no memcpy, memmove or memset, no unreachable block, and no value of aggregate
-/// type but arguments and the ExtractValue chains that take them apart.
+/// Runs the pipeline of `context.level`. Only kernels and the functions that need code remain, and
+/// each of those has a symbol among the globals. They hold no Call, no memcpy, memmove or memset,
+/// and no unreachable block. Values of aggregate type are left only where they go to or from a
+/// function.
 llvm::Error optimizeModule(ir::Module &module, const PassContext &context, unsigned threads = 1);
 
 // These four also take unreachable blocks.
@@ -19,7 +20,7 @@ void removeDeadCode(ir::Function &function);
 void eliminateCommonSubexpressions(ir::Function &function);
 bool simplifyControlFlow(ir::Function &function);
 
-/// The module must have no recursion. Fails if the function grows too large.
+/// No Call may close a cycle. Fails if the function grows too large.
 llvm::Error inlineCalls(const ir::Module &module, ir::Definition &caller, uint32_t maxValues);
 void splitAggregates(const ir::Module &module, ir::Function &function);
 void expandMemoryIntrinsics(ir::Function &function);

@@ -16,6 +16,8 @@ llvm::BitVector globalsReachedFrom(const ir::Module &module, uint32_t kernel) {
   llvm::BitVector globals(module.globals.size());
   llvm::BitVector seen(module.functions.size());
   llvm::SmallVector<uint32_t> pending = {kernel};
+  bool callsAddresses = false;
+  bool hasAddedAddresses = false;
   while (!pending.empty()) {
     const uint32_t index = pending.pop_back_val();
     if (seen[index])
@@ -27,6 +29,12 @@ llvm::BitVector globalsReachedFrom(const ir::Module &module, uint32_t kernel) {
         globals.set(function[id].detail);
       else if (function.op(id) == ir::Op::Call && function.isInstruction(id))
         pending.push_back(function[id].detail);
+      callsAddresses |= function.op(id) == ir::Op::CallAddress;
+    }
+    if (callsAddresses && !std::exchange(hasAddedAddresses, true)) {
+      for (const ir::Global &global : module.globals)
+        if (global.function != ir::None)
+          pending.push_back(global.function);
     }
   }
   return globals;
@@ -70,6 +78,8 @@ llvm::Error placeInMemory(Device &device) {
     llvm::copy(global.contents, device.memory.contents(address).begin());
     if (global.isConstant)
       device.memory.protect(address);
+    if (global.function != ir::None)
+      device.functionsByAddress[address] = global.function;
   }
   for (auto [global, address] : llvm::zip(globals, device.globalAddresses))
     for (const ir::Global::Pointer &pointer : global.pointers)

@@ -22,10 +22,6 @@ class Failed(Exception):
     pass
 
 
-class Refused(Exception):
-    """The module has inline assembly, which lathe is meant to refuse."""
-
-
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     add_selection_flags(parser)
@@ -49,7 +45,7 @@ def run(*command: str | Path, stdin: bytes = b"") -> bytes:
     complaint = " ".join(result.stderr.decode(errors="replace").split("\n")[:2]).strip()
     if result.returncode < 0:
         raise Failed(f"{tool} died of signal {-result.returncode} {complaint}")
-    raise (Refused if "inline assembly" in complaint else Failed)(complaint)
+    raise Failed(complaint)
 
 
 def cause_of(message: str) -> str:
@@ -60,7 +56,6 @@ def cause_of(message: str) -> str:
 def run_checks(title: str, checks: Sequence[tuple[str, Check]], options: argparse.Namespace) -> int:
     """Prints a summary, and returns the exit status."""
     failures: dict[str, list[str]] = defaultdict(list)
-    refused = []
     with ThreadPoolExecutor(options.jobs) as pool:
         futures = [(name, pool.submit(check)) for name, check in checks]
         for done, (name, future) in enumerate(futures):
@@ -68,8 +63,6 @@ def run_checks(title: str, checks: Sequence[tuple[str, Check]], options: argpars
                 print(f"{done} of {len(futures)}\r", end="", file=sys.stderr)
             try:
                 future.result()
-            except Refused:
-                refused.append(name)
             except Failed as failure:
                 failures[cause_of(str(failure))].append(f"{name}: {failure}")
 
@@ -78,9 +71,7 @@ def run_checks(title: str, checks: Sequence[tuple[str, Check]], options: argpars
         print("\n".join(f"FAIL {case}" for case in shown))
         if len(cases) > len(shown):
             print(f"     and {len(cases) - len(shown)} more of this kind")
-    if refused:
-        print("Refused for inline assembly:", ", ".join(refused))
     failed = sum(map(len, failures.values()))
-    passed = len(checks) - failed - len(refused)
-    print(f"{title}: {passed} passed, {failed} failed, {len(refused)} skipped")
+    passed = len(checks) - failed
+    print(f"{title}: {passed} passed, {failed} failed")
     return 1 if failed or not passed else 0

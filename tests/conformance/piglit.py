@@ -3,7 +3,6 @@
 
 It fails if llc's code passes under 97% of the cases or draws a report of a missing wait or a
 hazard, or if lathe's code fails a case that llc's passes.
-Modules with inline assembly, which lathe refuses, are counted apart.
 """
 
 import argparse
@@ -17,7 +16,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from checking import EXAMPLES_OF_A_CAUSE, Failed, Refused, cause_of, make_parser
+from checking import EXAMPLES_OF_A_CAUSE, Failed, cause_of, make_parser
 from modules import Module
 from piglit_cases import Case
 from piglit_runs import (
@@ -27,7 +26,7 @@ from piglit_runs import (
 
 LEAST_SHARE_FOR_LLC = 0.97
 
-Outcome = Statistics | Failed | Refused
+Outcome = Statistics | Failed
 
 
 @dataclass
@@ -57,13 +56,13 @@ def run_with(compiler: str, module: Module, cases: list[Case],
     with tempfile.TemporaryDirectory() as folder:
         try:
             code = build(module, compiler, Path(folder), options)
-        except (Failed, Refused) as failure:
+        except Failed as failure:
             return [failure] * len(cases)
         for case in cases:
             try:
                 outcomes.append(run_case(runner, code, case))
-            except (Failed, Refused) as failure:
-                outcomes.append(type(failure)(str(failure).split(f"{code}: ")[-1]))
+            except Failed as failure:
+                outcomes.append(Failed(str(failure).split(f"{code}: ")[-1]))
     return outcomes
 
 
@@ -100,8 +99,7 @@ def list_failures(compiler: str, failed: list[Result], options: argparse.Namespa
 def report(compiler: str, results: list[Result], options: argparse.Namespace) -> bool:
     """Returns whether the compiler meets its bar."""
     failed = [result for result in results if isinstance(result.outcomes[compiler], Failed)]
-    refused = sum(isinstance(result.outcomes[compiler], Refused) for result in results)
-    passed = len(results) - len(failed) - refused
+    passed = len(results) - len(failed)
     if compiler == LLC:
         list_failures(compiler, failed, options)
         reports = sum(bool(re.search("missing wait:|hazard:", str(result.outcomes[LLC])))
@@ -114,7 +112,7 @@ def report(compiler: str, results: list[Result], options: argparse.Namespace) ->
     list_failures(compiler, own, options)
     title = compiler if compiler == INTERPRETER else f"lathe -{compiler}"
     print(f"piglit, {title}: {passed} passed, {len(own)} failed, "
-          f"{len(failed) - len(own)} failed with llc too, {refused} refused for inline assembly")
+          f"{len(failed) - len(own)} failed with llc too")
     return not own
 
 

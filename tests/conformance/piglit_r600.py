@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from checking import Failed, Refused, cause_of, make_parser
+from checking import Failed, cause_of, make_parser
 from modules import Module
 from peer import llc_object
 from piglit_cases import Case
@@ -64,7 +64,7 @@ def judge(compiler: str, options: argparse.Namespace, test: tuple[Module, Path])
     with tempfile.TemporaryDirectory() as folder:
         try:
             code = compile_with(compiler, module, Path(folder), options)
-        except (Failed, Refused) as failure:
+        except Failed as failure:
             crashed = "signal" in str(failure) or "internal error" in str(failure)
             return Verdict(WRONG if crashed and compiler != LLC else REFUSED, str(failure))
         for case in cases:

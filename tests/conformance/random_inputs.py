@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from checking import Failed, Refused, make_parser, run
+from checking import Failed, make_parser, run
 from elf import Metadata, ObjectFile
 from modules import Module, select_modules
 from peer import llc_code_object
@@ -115,7 +115,7 @@ def compare(*command: str | Path) -> bytes:
 def check_kernel(module: Module, code: Path, words: list[str], options: argparse.Namespace) -> str:
     try:
         run(options.lathe, "run", module.raw, "--interpret", *words)
-    except (Failed, Refused):
+    except Failed:
         return SKIPPED
     try:
         summary = compare(options.lathe, "run", code, f"--check={module.raw}", *words)
@@ -141,8 +141,6 @@ def check_module(options: argparse.Namespace, module: Module) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         try:
             code = build(module, Path(folder), options)
-        except Refused:
-            return verdicts
         except Failed as failure:
             print(f"FAIL {module.name}: {failure}", flush=True)
             return Counter([FAILED])

@@ -83,7 +83,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--lathe", default=os.environ.get("LATHE", ROOT / "build/lathe"))
-    parser.add_argument("--cpu", default="gfx1100")
+    parser.add_argument("--cpu", "-mcpu", default="gfx1100")
+    parser.add_argument("-mattr", default="")
     parser.set_defaults(jobs=1, verbose=True)
     options = parser.parse_args()
     checks: list[tuple[str, Check]] = []
@@ -91,6 +92,7 @@ def main() -> int:
         function = Function(path)
         for level in ("-O0", "-O2"):
             command = [options.lathe, "run", f"-mcpu={options.cpu}", level]
+            command += [f"-mattr={options.mattr}"] if options.mattr else []
             checks += [
                 (f"{path.stem} {level} uniform", partial(function.check_uniform, command)),
                 (f"{path.stem} {level} as lanes", partial(function.check_lanes, command)),

@@ -12,7 +12,7 @@ import textwrap
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from checking import Failed, Refused, run
+from checking import Failed, run
 from executed import run_tinygrad_with_llvm
 from modules import Module, select_modules
 from piglit import make_piglit_parser, run_piglit
@@ -22,7 +22,7 @@ from piglit_runs import LLC
 def emitted_by_lathe(options: argparse.Namespace, module: Module) -> set[str]:
     try:
         assembly = run(options.lathe, "compile", f"-mcpu={options.cpu}", *options.flags, module.raw)
-    except (Failed, Refused):
+    except Failed:
         return set()
     mnemonics = re.findall(r"(?m)(?:^\s+|:: )([a-z]+_\w+)(?: |$)", assembly.decode())
     return {re.sub(r"(_e32|_e64)?(_dpp)?$", "", mnemonic) for mnemonic in set(mnemonics)}

@@ -72,10 +72,10 @@ TEST(Library, TellsTheKindsOfFailureApart) {
   EXPECT_EQ(compile("target triple = \"x86_64\"")->status, LATHE_BAD_INPUT);
   EXPECT_EQ(compile(Kernel + Callee, {"-mcpu=gfx9999"})->status, LATHE_UNSUPPORTED);
   EXPECT_EQ(compile("module asm \"s_nop 0\"")->status, LATHE_UNSUPPORTED);
-  const Result recursive =
-      compile(Kernel + "define i32 @f(i32 %x) { %y = call i32 @f(i32 %x) ret i32 %y }");
-  EXPECT_EQ(recursive->status, LATHE_UNSUPPORTED) << recursive->message;
-  EXPECT_EQ(recursive->size, 0U);
+  const Result jumps =
+      compile(Kernel + R"(define i32 @f(i32 %x) { call void asm "s_branch 1", ""() ret i32 %x })");
+  EXPECT_EQ(jumps->status, LATHE_UNSUPPORTED) << jumps->message;
+  EXPECT_EQ(jumps->size, 0U);
 }
 
 TEST(Library, ReadsOnlyTheBytesThatItIsGiven) {

@@ -41,7 +41,7 @@ llvm::Expected<Trace> compileExample(RuleExamples &examples, const isa::Target &
 
   Trace trace;
   const opt::PassContext context{.target = &target, .traceRule = recorder(trace)};
-  if (llvm::Error error = codegen::compileKernel(module, kernel, target, context).takeError())
+  if (llvm::Error error = codegen::compileKernels(module, context).takeError())
     return error;
   return trace;
 }

@@ -173,6 +173,17 @@ struct Function {
   /// The registers that any call, return or inline assembly changes.
   RegisterSet clobbered;
 
+  /// Feature::AlignedVectorTuples.
+  bool alignsVectors = false;
+
+  /// Scalar pairs start at an even register and longer tuples at a multiple of four
+  /// (RDNA3 ISA, 3.3.1.3).
+  unsigned tupleAlignment(Bank bank, unsigned words) const {
+    if (words == 1 || (bank != Bank::Scalar && !alignsVectors))
+      return 1;
+    return bank == Bank::Scalar && words > 2 ? 4 : 2;
+  }
+
   Operand newTuple(Bank bank, unsigned words);
   Instruction make(Pseudo pseudo, llvm::ArrayRef<Operand> results, llvm::ArrayRef<Operand> sources);
 
@@ -193,14 +204,6 @@ struct Function {
     return {results(instruction).data() + instruction.resultCount, instruction.sourceCount};
   }
 };
-
-/// Scalar pairs start at an even register and longer tuples at a multiple of four
-/// (RDNA3 ISA, 3.3.1.3).
-constexpr unsigned tupleAlignment(Bank bank, unsigned words) {
-  if (bank != Bank::Scalar || words == 1)
-    return 1;
-  return words == 2 ? 2 : 4;
-}
 
 /// Calls `visit` with each unit in `operands` that needs a register.
 template <typename Visit> void forEachUnit(std::span<const Operand> operands, const Visit &visit) {

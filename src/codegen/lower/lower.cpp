@@ -54,10 +54,6 @@ llvm::Error refuseUnsupported(const Module &module, const Definition &kernel, ui
     }
     if (value.op == Op::Kill && kernel.stage != Stage::PixelShader)
       return module.error(kernel, id, "only a pixel shader can kill");
-    if (value.op == Op::Call)
-      return module.error(kernel, id,
-                          "the call to '" + module.functions[value.detail].name +
-                              "' cannot be inlined");
   }
   return llvm::Error::success();
 }

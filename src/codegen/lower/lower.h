@@ -55,16 +55,6 @@ constexpr uint64_t HalfImageData = 1 << 8;
 /// stored or passed to an intrinsic. Other accesses move 1, 2, 4 or 8 bytes.
 void scalarize(ir::Function &function);
 
-struct MemoryLayout {
-  uint32_t ldsBytes = 0;
-  uint32_t frameBytes = 0;
-  bool usesDynamicLds = false;
-};
-
-/// Gives allocas and LDS variables their addresses, and other globals a DataAddress.
-llvm::Expected<MemoryLayout> placeVariables(const ir::Module &module, ir::Definition &kernel,
-                                            const isa::Target &target);
-
 /// Makes all addresses integers. An IntToPtr before each access keeps its address space.
 /// `upperHalf` is that of the addresses that 32-bit constant pointers stand for.
 void lowerPointers(ir::Function &function, uint32_t upperHalf = 0);

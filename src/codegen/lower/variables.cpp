@@ -1,10 +1,13 @@
-// Lays out a kernel's scratch frame and its LDS. Both start at address 0, so that the address of
-// an alloca or an LDS variable is a constant.
+// LDS and a kernel's scratch frame both start at address 0, so that the address of a variable there
+// is a constant. A function's allocas are at constant distances from a register.
+#include "codegen/lower/variables.h"
+
 #include "codegen/lower/lower.h"
 #include "ir/builder.h"
 #include "ir/failure.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace lathe::codegen {
 namespace {
@@ -23,31 +26,58 @@ bool isSizedAtLaunch(const Global &global) {
   return global.isDeclaration && global.bytes == 0;
 }
 
-/// The address of each LDS variable that is used. Strictest alignment first wastes least.
-llvm::DenseMap<uint32_t, uint64_t> placeLds(const Module &module, const GlobalUses &uses,
-                                            uint64_t &bytes, bool &usesDynamic) {
-  llvm::SmallVector<uint32_t> fixed;
-  llvm::SmallVector<uint32_t> dynamic;
-  for (const auto &[index, places] : uses)
-    if (module.globals[index].addressSpace == space::Local)
-      (isSizedAtLaunch(module.globals[index]) ? dynamic : fixed).push_back(index);
-  llvm::sort(fixed, [&](uint32_t left, uint32_t right) {
-    return std::pair(module.globals[right].alignment, left) <
-           std::pair(module.globals[left].alignment, right);
-  });
+class LdsPlacer {
+public:
+  explicit LdsPlacer(const Module &module) : module(module) {}
 
-  llvm::DenseMap<uint32_t, uint64_t> addresses;
-  for (const uint32_t index : fixed) {
-    addresses[index] = llvm::alignTo(bytes, module.globals[index].alignment);
-    bytes = addresses[index] + module.globals[index].bytes;
+  /// Strictest alignment first wastes least.
+  void place(llvm::SmallVector<uint32_t> variables) {
+    llvm::sort(variables, [&](uint32_t left, uint32_t right) {
+      return std::pair(module.globals[right].alignment, left) <
+             std::pair(module.globals[left].alignment, right);
+    });
+    for (const uint32_t index : variables) {
+      const Global &global = module.globals[index];
+      if (isSizedAtLaunch(global))
+        dynamic.push_back(index);
+      else if (addresses.try_emplace(index, llvm::alignTo(bytes, global.alignment)).second)
+        bytes = addresses[index] + global.bytes;
+    }
   }
-  // All that the launch sizes share one address, after the rest.
-  for (const uint32_t index : dynamic)
-    bytes = llvm::alignTo(bytes, module.globals[index].alignment);
-  for (const uint32_t index : dynamic)
-    addresses[index] = bytes;
-  usesDynamic = !dynamic.empty();
-  return addresses;
+
+  /// All that the launch sizes share one address, after the rest.
+  void finish() {
+    for (const uint32_t index : dynamic)
+      bytes = llvm::alignTo(bytes, module.globals[index].alignment);
+    for (const uint32_t index : dynamic)
+      addresses[index] = bytes;
+  }
+
+  uint64_t bytes = 0;
+  llvm::DenseMap<uint32_t, uint64_t> addresses;
+  llvm::SmallVector<uint32_t> dynamic;
+
+private:
+  const Module &module;
+};
+
+/// `end` is the end of the frame, before and after.
+ValueId placeAlloca(Function &function, ValueId id, std::optional<unsigned> base, uint64_t &end) {
+  const StackSlot slot = function[id].slot();
+  const uint32_t alignment =
+      base ? std::min(slot.alignment, convention::StackAlignment) : slot.alignment;
+  // A function's frame may be less aligned than the slot. Then the address is rounded down.
+  const uint64_t offset = llvm::alignTo(end, alignment) + (slot.alignment - alignment);
+  end = offset + slot.bytes;
+  if (!base)
+    return function.constant(function.type(id), offset);
+  Builder builder(function);
+  builder.moveBefore(id);
+  ValueId address = builder.withConstant(Op::Add, builder.make(Op::StackAddress, I32, {}, *base),
+                                         offset, flag::NoUnsignedWrap);
+  if (alignment != slot.alignment)
+    address = builder.withConstant(Op::And, address, -slot.alignment);
+  return builder.cast(Op::IntToPtr, address, function.type(id));
 }
 
 ValueId dataAddress(Function &function, uint32_t global, GlobalUse use) {
@@ -64,52 +94,60 @@ ValueId dataAddress(Function &function, uint32_t global, GlobalUse use) {
 
 } // namespace
 
-llvm::Expected<MemoryLayout> placeVariables(const Module &module, Definition &kernel,
-                                            const isa::Target &target) {
+llvm::Expected<LdsLayout> placeVariables(const Module &module, Definition &kernel,
+                                         const isa::Target &target, const Callees &callees,
+                                         Frame &frame) {
   Function &function = kernel.body;
-  uint64_t frameBytes = 0;
+  uint64_t frameBytes = frame.bytes;
   GlobalUses uses;
   for (const ValueId id : instructionsInOrder(function)) {
-    if (function.op(id) == Op::Alloca) {
-      const StackSlot slot = function[id].slot();
-      const uint64_t address = llvm::alignTo(frameBytes, slot.alignment);
-      frameBytes = address + slot.bytes;
-      function.replaceAndErase(id, function.constant(function.type(id), address));
-    }
+    if (function.op(id) == Op::Alloca)
+      function.replaceAndErase(id, placeAlloca(function, id, frame.base, frameBytes));
     for (unsigned index = 0; index < function.operandCount(id); ++index)
       if (const Value &operand = function[function.operand(id, index)];
           operand.op == Op::GlobalAddress)
         uses[operand.detail].push_back({id, index});
   }
+  // Too large a frame is refused once the spills are known too.
+  frame.bytes = std::min<uint64_t>(llvm::alignTo(frameBytes, 4), uint64_t{1} << 31);
 
-  MemoryLayout layout;
-  uint64_t ldsBytes = 0;
-  const auto ldsAddresses = placeLds(module, uses, ldsBytes, layout.usesDynamicLds);
-  if (ldsBytes > target.ldsBytes)
+  LdsPlacer lds(module);
+  if (callees.reachesSharedLds(&kernel - module.functions.data())) {
+    if (kernel.isExported && module.isLinkedLater)
+      return module.error(kernel, None,
+                          "a function that other objects may call cannot use LDS variables");
+    lds.place(llvm::to_vector(callees.sharedLds()));
+    if (!kernel.isKernel && !lds.dynamic.empty())
+      return module.error(
+          kernel, None,
+          "a function that is not inlined cannot use LDS whose size the launch gives");
+  }
+  lds.place(llvm::filter_to_vector(uses.keys(), [&](uint32_t index) {
+    return module.globals[index].addressSpace == space::Local;
+  }));
+  lds.finish();
+  if (lds.bytes > target.ldsBytes)
     return failure::classify(module.error(kernel, None,
-                                          "it needs " + llvm::Twine(ldsBytes) +
+                                          "it needs " + llvm::Twine(lds.bytes) +
                                               " bytes of LDS, and " + target.name + " has " +
                                               llvm::Twine(target.ldsBytes)),
                              failure::BadInput);
-  layout.ldsBytes = ldsBytes;
-  // Too large a frame is refused once the spills are known too.
-  layout.frameBytes = std::min<uint64_t>(llvm::alignTo(frameBytes, 4), uint64_t{1} << 31);
 
   for (const auto &[index, places] : uses) {
     const Global &global = module.globals[index];
     const bool inLds = global.addressSpace == space::Local;
     const Type type = function.type(function.operand(places[0].user, places[0].operand));
-    if (!inLds && (global.isDeclaration || type.bits != 64))
-      return module.error(
-          kernel, places[0].user,
-          "the variable '" + global.name + "' is " +
-              (global.isDeclaration ? "undefined" : "in no memory that lathe lays out"));
+    const bool isUndefined = global.isDeclaration && !module.isLinkedLater;
+    if (!inLds && (isUndefined || type.bits != 64))
+      return module.error(kernel, places[0].user,
+                          "the variable '" + global.name + "' is " +
+                              (isUndefined ? "undefined" : "in no memory that lathe lays out"));
     for (const GlobalUse use : places)
       function.setOperand(use.user, use.operand,
-                          inLds ? function.constant(type, ldsAddresses.lookup(index))
+                          inLds ? function.constant(type, lds.addresses.lookup(index))
                                 : dataAddress(function, index, use));
   }
-  return layout;
+  return LdsLayout{static_cast<uint32_t>(lds.bytes), !lds.dynamic.empty()};
 }
 
 } // namespace lathe::codegen

@@ -1,6 +1,6 @@
 // An image or buffer instruction reads its descriptors from scalar registers. If they differ
 // between lanes, a loop serves the first active lane's, and all lanes that share them, in each
-// round.
+// round. The address of an indirect call counts as a descriptor.
 //
 //   r = image.load d     =>     do { first = readfirstlane d;  mine = first == d
 //                                    if (mine) r = image.load first } while (!mine)
@@ -15,13 +15,14 @@ using namespace ir;
 
 bool takesDescriptors(Op op) {
   return (op >= Op::ImageLoad && op <= Op::ImageResInfo) ||
-         (op >= Op::BufferLoad && op <= Op::ScalarBufferLoad);
+         (op >= Op::BufferLoad && op <= Op::ScalarBufferLoad) || op == Op::RegisterCall;
 }
 
 /// After the data of a store, only descriptors are tuples.
 bool isDescriptor(const Function &function, ValueId image, unsigned index) {
   const Op op = function.op(image);
-  const bool isData = index == 0 && op != Op::BufferLoad && op != Op::ScalarBufferLoad;
+  const bool isData =
+      index == 0 && op != Op::BufferLoad && op != Op::ScalarBufferLoad && op != Op::RegisterCall;
   return !isData && function.type(function.operand(image, index)).isVector();
 }
 

@@ -43,13 +43,73 @@ llvm::Error Wave::enter(uint32_t callee, ItemMask items) {
   return llvm::Error::success();
 }
 
-llvm::Error Wave::call() {
-  const auto arguments = function().operands(frame().current);
-  if (llvm::Error error = enter(instruction().detail, frame().active))
+llvm::Error Wave::call(uint32_t callee, ItemMask items, llvm::ArrayRef<ValueId> arguments) {
+  if (llvm::Error error = enter(callee, items))
     return error;
   Frame &caller = frames[frames.size() - 2];
   for (const auto [parameter, argument] : llvm::zip(function().arguments(), arguments))
     copyCells(cellsIn(frame(), parameter), cellsIn(caller, argument), cellCount(parameter));
+  return llvm::Error::success();
+}
+
+/// Serves the work-items that share the first one's callee, and runs again for the others.
+llvm::Error Wave::callAddress() {
+  if (llvm::Error error = requireDefined(0, "the callee"))
+    return error;
+  ItemMask &uncalled = frame().uncalled;
+  if (uncalled == 0)
+    uncalled = frame().active;
+  const unsigned first = *Items{uncalled};
+  const Cell &addresses = *operand(0);
+  ItemMask items = 0;
+  for (const unsigned item : Items{uncalled})
+    items |= addresses.bits[item] == addresses.bits[first] ? maskOf(item) : 0;
+  uncalled &= ~items;
+
+  const auto found = device.functionsByAddress.find(addresses.bits[first]);
+  if (found == device.functionsByAddress.end())
+    return fault(first, "undefined behaviour: it calls an address at which there is no function");
+  const auto arguments = llvm::to_vector(llvm::drop_begin(function().operands(frame().current)));
+  const ir::Definition &callee = device.module.functions[found->second];
+  const auto hasType = [&](ValueId argument, const ir::Parameter &parameter) {
+    return function().type(argument) == parameter.type;
+  };
+  if (callee.returnType != instruction().type ||
+      !std::ranges::equal(arguments, callee.parameters, hasType))
+    return fault(first,
+                 "undefined behaviour: the call does not have the type of '" + callee.name + "'");
+  return call(found->second, items, arguments);
+}
+
+/// Without instructions, an output is the input that is tied to it.
+llvm::Error Wave::passAssembly() {
+  const ir::Assembly &assembly = device.module.assemblies[instruction().detail];
+  if (!assembly.text.empty())
+    return fault("the interpreter cannot run inline assembly");
+  Bytes all;
+  const ir::Type type = instruction().type;
+  const Layout &layout = layoutOf(frame().current);
+  for (const unsigned item : active()) {
+    all.resize(layout.bytes);
+    unsigned input = 0;
+    for (const ir::Assembly::Operand &each : assembly.operands) {
+      if (each.tiedOutput) {
+        const auto member =
+            llvm::count_if(llvm::ArrayRef(assembly.operands).take_front(*each.tiedOutput),
+                           std::mem_fn(&ir::Assembly::Operand::isResult));
+        const uint64_t offset =
+            type.isAggregate() ? device.module.aggregates[type.bits].members[member].offset : 0;
+        bytes.pack(layoutOf(operandId(input)), operand(input), item);
+        const size_t count = std::min(
+            bytes.bits.size(), device.layouts[assembly.operands[*each.tiedOutput].type].bytes);
+        std::copy_n(bytes.bits.begin(), count, all.bits.begin() + offset);
+        std::copy_n(bytes.undefBits.begin(), count, all.undefBits.begin() + offset);
+      }
+      input += each.isResult() ? 0 : 1;
+    }
+    all.unpack(layout, result(), item);
+  }
+  frame().current = instruction().next;
   return llvm::Error::success();
 }
 
@@ -129,7 +189,7 @@ void Wave::resume() {
   frames.pop_back();
   if (frames.empty())
     state = State::Finished;
-  else
+  else if (frame().uncalled == 0)
     frame().current = instruction().next;
 }
 

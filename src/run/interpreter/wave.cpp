@@ -70,7 +70,12 @@ llvm::Error Wave::step() {
   case Op::Switch:
     return branch();
   case Op::Call:
-    return call();
+    return call(value.detail, frame().active, function().operands(frame().current));
+  case Op::CallAddress:
+    return callAddress();
+  case Op::Assembly:
+  case Op::PureAssembly:
+    return passAssembly();
   case Op::Ret:
     giveResult();
     resume();
@@ -163,6 +168,7 @@ llvm::Error Wave::step() {
   case Op::Swizzle:
     readOtherItems();
     break;
+  case Op::MatrixProduct:
   case Op::WmmaF32F16:
   case Op::WmmaF32BF16:
   case Op::WmmaF16F16:

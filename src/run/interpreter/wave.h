@@ -19,6 +19,7 @@ struct Device {
 
   Dispatch dispatch;
   std::vector<uint64_t> globalAddresses;
+  std::map<uint64_t, uint32_t> functionsByAddress;
   Layouts layouts{module};
   /// For each function of the module; made at its first call.
   std::vector<std::unique_ptr<Routine>> routines;
@@ -67,6 +68,8 @@ private:
     ValueId current;
     ItemMask active;
     llvm::SmallVector<Waiting, 4> waiting;
+    /// At an indirect call, the active work-items whose callee has not started yet.
+    ItemMask uncalled = 0;
   };
 
   Frame &frame() { return frames.back(); }
@@ -97,7 +100,9 @@ private:
 
   // control.cpp
   llvm::Error enter(uint32_t callee, ItemMask items);
-  llvm::Error call();
+  llvm::Error call(uint32_t callee, ItemMask items, llvm::ArrayRef<ValueId> arguments);
+  llvm::Error callAddress();
+  llvm::Error passAssembly();
   llvm::Error branch();
   void takeEdge(unsigned successor, ItemMask items);
   void giveResult();

@@ -53,16 +53,10 @@ isa::gcn::Operand encodable(const Operand &operand) {
   return registers;
 }
 
-Copier::Copier(Listing &listing, const Allocation &allocation, const isa::Target &target,
-               uint32_t frameBytes)
-    : listing(listing), target(target), frameBytes(frameBytes),
-      firstLaneRegister(isa::gcn::reg::FirstVector + allocation.assignment.vectorCount),
-      firstVectorTemporary(firstLaneRegister +
-                           llvm::divideCeil(allocation.scalarSlots, target.waveSize)) {}
-
 Operand Copier::temporary(Bank bank, unsigned index) const {
   const unsigned firstScalar = target.scalarRegisters - ReservedScalarRegisters;
-  return Operand::physical((bank == Bank::Vector ? firstVectorTemporary : firstScalar) + index);
+  return Operand::physical(bank == Bank::Vector ? allocation.temporaries[index]
+                                                : firstScalar + index);
 }
 
 void Copier::move(const Operand &to, const Operand &from) {
@@ -76,16 +70,31 @@ void Copier::move(const Operand &to, const Operand &from) {
     listing.add(Opcode::s_mov_b32, {encodable(to)}, {source});
 }
 
-void Copier::accessScratch(bool loads, const Operand &slot, const Operand &data) {
-  const uint32_t address = frameBytes + 4 * slot.id;
-  const bool usesBuffer = !target.has(isa::Feature::ScratchInstructions);
-  // A buffer's scalar offset counts the bytes of the whole wave.
-  const uint32_t page = (address & ~MaxScratchOffset) * (usesBuffer ? target.waveSize : 1);
-  Operand base = usesBuffer ? Operand::constant(0) : Operand();
-  if (page != 0) {
-    base = temporary(Bank::Scalar, 1);
-    move(base, Operand::constant(page));
+/// The scalar operand that leads an access to `page` bytes into the frame.
+Operand Copier::pageAddress(uint32_t page) {
+  const Operand distance = Operand::constant(page * convention::stackScale(target));
+  if (page == 0 && frame.base)
+    return Operand::physical(*frame.base);
+  if (page == 0)
+    return convention::usesScratchResource(target) ? distance : Operand();
+  const Operand address = temporary(Bank::Scalar, 1);
+  if (!frame.base) {
+    move(address, distance);
+    return address;
   }
+  const isa::gcn::Operand scc = encodable(temporary(Bank::Scalar, 0));
+  const isa::gcn::Operand zero = isa::gcn::Operand::constant(0);
+  listing.add(Opcode::s_cselect_b32, {scc}, {isa::gcn::Operand::constant(1), zero});
+  listing.add(Opcode::s_add_u32, {encodable(address)},
+              {isa::gcn::Operand::registers(*frame.base), encodable(distance)});
+  listing.add(Opcode::s_cmp_lg_u32, {}, {scc, zero});
+  return address;
+}
+
+void Copier::accessScratch(bool loads, const Operand &slot, const Operand &data) {
+  const uint32_t address = frame.bytes + 4 * slot.id;
+  const bool usesBuffer = !target.has(isa::Feature::ScratchInstructions);
+  const Operand base = pageAddress(address & ~MaxScratchOffset);
   const auto format = usesBuffer ? isa::gcn::Format::Mubuf : isa::gcn::Format::Scratch;
   isa::gcn::Instruction &access =
       listing.add(loads ? loadOpcode(format, 4, false) : storeOpcode(format, 4, false), {}, {})
@@ -108,7 +117,7 @@ void Copier::load(const Operand &to, const Operand &slot) {
   if (slot.isVector())
     return accessScratch(/*loads=*/true, slot, to);
   listing.add(Opcode::v_readlane_b32, {encodable(to)},
-              {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize),
+              {isa::gcn::Operand::registers(allocation.slotLanes[slot.id / target.waveSize]),
                isa::gcn::Operand::constant(slot.id % target.waveSize)});
 }
 
@@ -116,7 +125,7 @@ void Copier::store(const Operand &slot, const Operand &from) {
   if (slot.isVector())
     return accessScratch(/*loads=*/false, slot, from);
   listing.add(Opcode::v_writelane_b32,
-              {isa::gcn::Operand::registers(firstLaneRegister + slot.id / target.waveSize)},
+              {isa::gcn::Operand::registers(allocation.slotLanes[slot.id / target.waveSize])},
               {encodable(from), isa::gcn::Operand::constant(slot.id % target.waveSize)});
 }
 

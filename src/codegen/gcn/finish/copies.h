@@ -1,6 +1,7 @@
 // Moves between registers and spill slots. None of them changes SCC.
 #pragma once
 
+#include "codegen/calls/lower.h"
 #include "codegen/gcn/finish/listing.h"
 #include "codegen/gcn/registers/registers.h"
 
@@ -14,9 +15,9 @@ struct Copy {
 
 class Copier {
 public:
-  /// Vector slots start in scratch at `frameBytes`.
-  Copier(Listing &listing, const Allocation &allocation, const isa::Target &target,
-         uint32_t frameBytes);
+  /// Vector slots follow `frame`.
+  Copier(Listing &listing, const Allocation &allocation, const isa::Target &target, Frame frame)
+      : listing(listing), allocation(allocation), target(target), frame(frame) {}
 
   void copy(const Operand &to, const Operand &from);
   /// Acts as if all sources were read before any is written.
@@ -28,15 +29,15 @@ private:
   void load(const Operand &to, const Operand &slot);
   void store(const Operand &slot, const Operand &from);
   void swap(const Operand &left, const Operand &right);
+  Operand pageAddress(uint32_t page);
   void accessScratch(bool loads, const Operand &slot, const Operand &data);
   void move(const Operand &to, const Operand &from);
   void rotate(llvm::ArrayRef<Operand> cycle);
 
   Listing &listing;
+  const Allocation &allocation;
   const isa::Target &target;
-  uint32_t frameBytes;
-  unsigned firstLaneRegister;
-  unsigned firstVectorTemporary;
+  Frame frame;
 };
 
 /// A physical register or a constant, as the encoder takes it.

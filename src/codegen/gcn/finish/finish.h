@@ -1,6 +1,7 @@
 // The passes after register allocation, in the order they run.
 #pragma once
 
+#include "codegen/calls/lower.h"
 #include "codegen/gcn/finish/listing.h"
 #include "codegen/gcn/registers/registers.h"
 #include "codegen/program.h"
@@ -8,9 +9,10 @@
 
 namespace lathe::codegen::gcn {
 
-/// Spells out copies, phis, spills and branches. Vector slots start in scratch at `frameBytes`.
-Listing writeListing(const Function &code, const Allocation &allocation, const isa::Target &target,
-                     uint32_t frameBytes);
+/// Spells out copies, phis, spills, branches and inline assembly. Vector slots follow `frame`.
+llvm::Expected<Listing> writeListing(const ir::Module &module, const Function &code,
+                                     const Allocation &allocation, const isa::Target &target,
+                                     const Frame &frame);
 
 /// How many scalar registers allocation may use. The others are kept for what follows it.
 unsigned allocatableScalarRegisters(const isa::Target &target, const KernelInputs &inputs);

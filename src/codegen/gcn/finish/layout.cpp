@@ -57,7 +57,7 @@ public:
       else if (line.isBranch())
         addBranch(line.instruction.opcode, byte, labels[line.reference]);
       else if (!line.isLabel)
-        addInstruction(line);
+        addLine(line, byte);
     }
   }
 
@@ -93,7 +93,7 @@ private:
       addBranch(oppositeBranch(line.instruction.opcode), end - JumpBytes,
                 {end, nextIndex() + 1 + JumpInstructions});
     const int64_t distance = labels[line.reference].byte - (end - JumpBytes + 4);
-    const unsigned first = target.scalarRegisters - ReservedScalarRegisters;
+    const unsigned first = listing.firstSpareScalar;
     const Encodable pair = Encodable::registers(first, 2);
     const Encodable low = Encodable::registers(first);
     const Encodable high = Encodable::registers(first + 1);
@@ -105,15 +105,20 @@ private:
     addInstruction({{Opcode::s_setpc_b64, {}, {}, {pair}}});
   }
 
-  void addInstruction(const Line &line) {
+  /// `end` is the byte after the line.
+  void addLine(const Line &line, int64_t end) {
     if (line.startsPair)
       kernel.pairs.push_back(nextIndex());
-    if (line.reference != None) {
-      // The addend is the literal's distance from the address that s_getpc_b64 gives.
-      const bool isHighHalf = line.is(Opcode::s_addc_u32);
+    if (line.is(Opcode::s_getpc_b64))
+      lastProgramCounter = end;
+    // The addend is the literal's distance from the address that s_getpc_b64 gave.
+    if (line.reference != None)
       kernel.dataReferences.push_back(
-          {nextIndex(), line.reference, isHighHalf ? 12 : 4, isHighHalf});
-    }
+          {nextIndex(), line.reference, end - 4 - lastProgramCounter, line.is(Opcode::s_addc_u32)});
+    addInstruction(line);
+  }
+
+  void addInstruction(const Line &line) {
     llvm::for_each(line.instruction.results, [&](const Encodable &each) { countRegisters(each); });
     llvm::for_each(line.instruction.sources, [&](const Encodable &each) { countRegisters(each); });
     kernel.instructions.push_back(line.instruction);
@@ -137,6 +142,7 @@ private:
   /// In bytes, by line.
   std::vector<uint8_t> sizes;
   std::vector<Position> labels;
+  int64_t lastProgramCounter = 0;
 };
 
 } // namespace

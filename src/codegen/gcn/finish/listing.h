@@ -21,6 +21,10 @@ struct Line {
   bool is(isa::gcn::Opcode opcode) const { return !isLabel && instruction.opcode == opcode; }
   const isa::gcn::OpcodeInfo &row() const { return info(instruction.opcode); }
   bool isBranch() const { return !isLabel && row().has(isa::gcn::flag::Branch); }
+  /// A buffer access to scratch gets its resource once the prologue has placed that.
+  bool lacksScratchResource() const {
+    return !isLabel && row().isBufferAccess() && !instruction.sources[2].isRegister();
+  }
   /// A call or a return: the code that runs next is unknown.
   bool leavesFunction() const { return !isLabel && row().has(isa::gcn::flag::Jumps); }
   /// Whether the wave never goes on to the next line.
@@ -42,6 +46,8 @@ struct Listing {
   uint32_t labelCount = 0;
   /// Other code runs before the first line, and may leave accesses in flight.
   bool isCalled = false;
+  /// The first of four scalar registers that hold nothing between instructions.
+  unsigned firstSpareScalar = 0;
 
   Line &add(isa::gcn::Opcode opcode, std::initializer_list<isa::gcn::Operand> results,
             std::initializer_list<isa::gcn::Operand> sources);

@@ -1,5 +1,6 @@
 // What a wave must set up for itself before gfx11 (AMDGPUUsage, "Kernel Prolog"). It comes after
 // allocation, which decides whether there are spills, and which registers are free.
+#include "codegen/calls/convention.h"
 #include "codegen/gcn/finish/finish.h"
 
 namespace lathe::codegen::gcn {
@@ -11,10 +12,6 @@ namespace reg = isa::gcn::reg;
 
 constexpr unsigned ResourceWords = 4;
 constexpr unsigned MaskWords = 2;
-
-bool needsScratchResource(const Line &line) {
-  return !line.isLabel && line.row().isBufferAccess() && !line.instruction.sources[2].isRegister();
-}
 
 /// The last word of the scratch resource: each lane adds its number, and words are interleaved.
 uint32_t scratchSettings(const isa::Target &target) {
@@ -29,6 +26,7 @@ uint32_t scratchSettings(const isa::Target &target) {
   case Generation::Gfx8:
     return AddsLane | stride | WordElements;
   case Generation::Gfx9:
+  case Generation::Gfx90a:
     return AddsLane | stride;
   default:
     return AddsLane | stride | Gfx10FormatAndBounds;
@@ -43,14 +41,17 @@ public:
         waveOffset(Encodable::registers(inputs.scratchOffsetRegister())) {}
 
   void run(ir::Stage stage) {
-    const bool needsResource = llvm::any_of(listing.lines, needsScratchResource);
+    const bool makesCalls = llvm::any_of(listing.lines, std::mem_fn(&Line::leavesFunction));
+    const bool needsResource =
+        makesCalls || llvm::any_of(listing.lines, std::mem_fn(&Line::lacksScratchResource));
     inputs.scratchOffset = !target.has(isa::Feature::ScratchInstructions) &&
                            (needsResource || kernel.scratchBytes != 0);
     unsigned next = firstFreeRegister();
-    const unsigned resource = llvm::alignTo(next, ResourceWords);
+    const unsigned resource =
+        makesCalls ? convention::KeptScratchResource : llvm::alignTo(next, ResourceWords);
     if (needsResource) {
       setUpResource(resource, stage);
-      next = resource + ResourceWords;
+      next = std::max(next, resource + ResourceWords);
     }
     if (inputs.flatScratchBase && inputs.scratchOffset)
       setUpFlatScratch();
@@ -60,7 +61,7 @@ public:
       next += MaskWords;
     }
     for (Line &line : listing.lines)
-      if (needsScratchResource(line))
+      if (line.lacksScratchResource())
         line.instruction.sources[2] = Encodable::registers(resource, ResourceWords);
     forEachOperand([&](Encodable &operand) {
       if (operand.reg >= spare && operand.reg < target.scalarRegisters)
@@ -132,7 +133,7 @@ private:
       prologue.add(Opcode::s_add_u32, {low}, {low, waveOffset});
       prologue.add(Opcode::s_lshr_b32, {Encodable::registers(reg::FlatScratch + 1)},
                    {low, Encodable::constant(8)});
-    } else if (target.generation == Generation::Gfx9) {
+    } else if (isGfx9OrCdna(target.generation)) {
       addWaveOffset(reg::FlatScratch, base);
     } else {
       addWaveOffset(base, base);

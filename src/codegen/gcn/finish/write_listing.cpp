@@ -1,3 +1,4 @@
+#include "codegen/gcn/finish/assembly.h"
 #include "codegen/gcn/finish/copies.h"
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/half_loads.h"
@@ -13,27 +14,52 @@ namespace {
 namespace reg = isa::gcn::reg;
 using Copies = llvm::SmallVector<Copy, 8>;
 
+constexpr isa::gcn::Operand ReturnAddress{
+    .kind = isa::gcn::Operand::Kind::Register, .words = 2, .reg = convention::ReturnAddress};
+
 class ListingWriter {
 public:
   ListingWriter(const Function &code, const Allocation &allocation, const isa::Target &target,
-                uint32_t frameBytes, Listing &listing)
+                const Frame &frame, Listing &listing)
       : code(code), allocation(allocation), target(target), listing(listing),
-        copier(listing, allocation, target, frameBytes),
+        copier(listing, allocation, target, frame), frameBase(frame.base),
         exec(Operand::physical(reg::Exec, target.maskWords())),
         spareMask(Operand::physical(target.scalarRegisters - 2, target.maskWords())) {}
 
-  void run() {
+  llvm::Error run(llvm::ArrayRef<ir::Assembly> statements) {
+    AssemblyWriter assembly(listing, copier, target, registersInUse());
     listing.labelCount = code.blocks.size();
     if (code.markRegister != None)
       mark(Operand::constant(0), allLanes());
     for (const auto [index, block] : llvm::enumerate(code.blocks)) {
       listing.addLabel(index);
       for (const Instruction &instruction : block.instructions)
-        write(block, instruction);
+        if (instruction.pseudo != Pseudo::Assembly)
+          write(block, instruction);
+        else if (llvm::Error error = assembly.write(statements[instruction.modifiers.immediate],
+                                                    placedOperands(instruction)))
+          return error;
     }
+    return llvm::Error::success();
   }
 
 private:
+  /// Of the reserved registers, those that nothing saves.
+  RegisterSet registersInUse() const {
+    using namespace convention;
+    RegisterSet inUse = code.reserved & ~(RegisterSet(0xf) << SpareScalars);
+    inUse &= ~(RegisterSet(0x3) << convention::ReturnAddress);
+    return inUse.set(FramePointer, frameBase == FramePointer);
+  }
+
+  llvm::SmallVector<Operand, 8> placedOperands(const Instruction &instruction) const {
+    llvm::SmallVector<Operand, 8> operands;
+    for (const auto some : {code.results(instruction), code.sources(instruction)})
+      for (const Operand &operand : some)
+        operands.push_back(placed(operand));
+    return operands;
+  }
+
   Operand placed(Operand operand) const {
     if (operand.isVirtual()) {
       operand.kind = Operand::Kind::Physical;
@@ -59,9 +85,13 @@ private:
       return writeReal(instruction);
     case Pseudo::Input:
     case Pseudo::Fence:
-    case Pseudo::Call:
-    case Pseudo::Return:
     case Pseudo::Assembly:
+      return;
+    case Pseudo::Call:
+      return call(instruction);
+    case Pseudo::Return:
+      fillRegisters(sources);
+      listing.add(Opcode::s_setpc_b64, {}, {ReturnAddress});
       return;
     case Pseudo::Compose:
       return compose(placed(code.results(instruction)[0]).id, sources);
@@ -171,6 +201,30 @@ private:
                {half, {.kind = Encodable::Kind::Literal}})
           .reference = global;
     }
+  }
+
+  void fillRegisters(std::span<const Operand> pairs) {
+    Copies copies;
+    for (size_t index = 0; index < pairs.size(); index += 2)
+      addCopy(copies, pairs[index], placed(pairs[index + 1]));
+    copier.copyAtOnce(copies);
+  }
+
+  void call(const Instruction &instruction) {
+    const auto sources = code.sources(instruction);
+    fillRegisters(sources.subspan(1));
+    for (unsigned word = 0; !frameBase && convention::usesScratchResource(target) && word < 4;
+         ++word)
+      copier.copy(Operand::physical(convention::ScratchResource + word),
+                  Operand::physical(convention::KeptScratchResource + word));
+    if (sources[0].isConstant())
+      dataAddress(ReturnAddress.reg, sources[0].value);
+    listing.add(Opcode::s_swappc_b64, {ReturnAddress}, {ReturnAddress});
+    Copies copies;
+    for (const Operand &result : code.results(instruction))
+      for (unsigned word = 0; word < result.words; ++word)
+        addCopy(copies, placed(result).part(word), Operand::physical(reg::FirstVector + word));
+    copier.copyAtOnce(copies);
   }
 
   Copies copiesOnEdge(const Successor &edge) const {
@@ -293,6 +347,8 @@ private:
   const isa::Target &target;
   Listing &listing;
   Copier copier;
+  /// A kernel has none.
+  std::optional<unsigned> frameBase;
   Operand exec;
   Operand spareMask;
   /// How many lines there were after the last addLanes.
@@ -301,14 +357,17 @@ private:
 
 } // namespace
 
-Listing writeListing(const Function &code, const Allocation &allocation, const isa::Target &target,
-                     uint32_t frameBytes) {
-  Listing listing;
+llvm::Expected<Listing> writeListing(const ir::Module &module, const Function &code,
+                                     const Allocation &allocation, const isa::Target &target,
+                                     const Frame &frame) {
+  Listing listing{.firstSpareScalar = target.scalarRegisters - ReservedScalarRegisters};
   size_t instructions = 0;
   for (const Block &block : code.blocks)
     instructions += block.instructions.size() + 4;
   listing.lines.reserve(instructions + instructions / 2);
-  ListingWriter(code, allocation, target, frameBytes, listing).run();
+  if (llvm::Error error =
+          ListingWriter(code, allocation, target, frame, listing).run(module.assemblies))
+    return error;
   return listing;
 }
 

@@ -5,13 +5,22 @@
 namespace lathe::codegen::gcn {
 namespace {
 
+using isa::gcn::reg::FirstVector;
+
 constexpr unsigned FirstMargin = 2;
 
 /// How many registers of a bank spilling leaves unused; 0 if the bank is not spilled.
 class Margin {
 public:
   bool spills() const { return registers != 0; }
-  unsigned below(unsigned limit) const { return limit - std::min(limit, registers); }
+  /// For the `count` registers from `first` on.
+  SpillLimits below(const Function &code, unsigned first, unsigned count) const {
+    const auto without = [&](const RegisterSet &excluded) {
+      const unsigned usable = (~excluded >> first << (RegisterNumbers - count)).count();
+      return usable - std::min(usable, registers);
+    };
+    return {without(code.reserved), without(code.reserved | code.clobbered)};
+  }
   /// False if nothing is left to gain.
   bool widen(unsigned limit) {
     const bool canHelp = registers < limit;
@@ -23,11 +32,25 @@ private:
   unsigned registers = 0;
 };
 
+void placeSetAside(const Function &code, Allocation &allocation) {
+  unsigned next = FirstVector + allocation.assignment.vectorCount;
+  for (uint16_t &reg : llvm::concat<uint16_t>(allocation.slotLanes, allocation.temporaries)) {
+    while (code.clobbered[next])
+      ++next;
+    reg = next++;
+  }
+}
+
 } // namespace
 
 unsigned vectorRegistersFor(const isa::Target &target, unsigned waves) {
   const unsigned share = target.vectorRegisterFile / waves;
   return std::min(target.vectorRegisters, llvm::alignDown(share, target.vectorRegisterGranule));
+}
+
+unsigned vectorRegistersForGroup(const isa::Target &target, unsigned workItems) {
+  const unsigned waves = llvm::divideCeil(workItems, target.waveSize * target.simdsForGroup());
+  return vectorRegistersFor(target, std::max(waves, 1U));
 }
 
 unsigned vectorBudget(const isa::Target &target, unsigned count) {
@@ -36,33 +59,47 @@ unsigned vectorBudget(const isa::Target &target, unsigned count) {
       target, std::clamp(target.vectorRegisterFile / allocated, 1U, target.maxWavesPerSimd));
 }
 
+unsigned vectorLimitLeaving(const Function &code, unsigned limit, unsigned count) {
+  while (count > 0 && limit > 0)
+    count -= code.clobbered[FirstVector + --limit] ? 0 : 1;
+  return limit;
+}
+
 llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
                                              const isa::Target &target, RegisterLimits limits) {
   Allocation allocation{std::move(liveness)};
-  std::optional<Bank> full =
-      assignRegisters(code, allocation.liveness, target, limits, allocation.assignment);
-  if (!full)
-    return allocation;
-
-  const Function unspilled = code;
+  std::optional<Function> unspilled;
   Margin scalar;
   Margin vector;
-  while (full) {
+  for (;;) {
+    if (scalar.spills())
+      allocation.scalarSlots = spill(code, Bank::Scalar, scalar.below(code, 0, limits.scalar));
+    allocation.slotLanes.resize(
+        llvm::divideCeil(allocation.scalarSlots + limits.savingSlots, target.waveSize));
+    allocation.temporaries.resize(vector.spills() ? VectorTemporaries : 0);
+    RegisterLimits remaining = limits;
+    remaining.vector = vectorLimitLeaving(
+        code, limits.vector, allocation.slotLanes.size() + allocation.temporaries.size());
+    if (remaining.vector == 0)
+      return llvm::createStringError("too many uniform values are live at once");
+    if (vector.spills())
+      allocation.vectorSlots =
+          spill(code, Bank::Vector, vector.below(code, FirstVector, remaining.vector));
+    if (unspilled)
+      allocation.liveness = Liveness(code);
+
+    const std::optional<Bank> full =
+        assignRegisters(code, allocation.liveness, target, remaining, allocation.assignment);
+    if (!full)
+      break;
     if (!(*full == Bank::Scalar ? scalar.widen(limits.scalar) : vector.widen(limits.vector)))
       return llvm::createStringError("one instruction needs more registers than it may use");
-    code = unspilled;
-    if (scalar.spills())
-      allocation.scalarSlots = spill(code, Bank::Scalar, scalar.below(limits.scalar));
-    const unsigned setAside = llvm::divideCeil(allocation.scalarSlots, target.waveSize) +
-                              (vector.spills() ? VectorTemporaries : 0);
-    if (setAside >= limits.vector)
-      return llvm::createStringError("too many uniform values are live at once");
-    const RegisterLimits remaining{limits.scalar, limits.vector - setAside, limits.expectedVector};
-    if (vector.spills())
-      allocation.vectorSlots = spill(code, Bank::Vector, vector.below(remaining.vector));
-    allocation.liveness = Liveness(code);
-    full = assignRegisters(code, allocation.liveness, target, remaining, allocation.assignment);
+    if (unspilled)
+      code = *unspilled;
+    else
+      unspilled = code;
   }
+  placeSetAside(code, allocation);
   return allocation;
 }
 

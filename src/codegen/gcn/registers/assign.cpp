@@ -2,6 +2,7 @@
 // where the other is defined, so a register that is free at a definition is free for good.
 #include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/opcode_facts.h"
+#include "codegen/gcn/registers/clobbers.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/registers/registers.h"
 #include "codegen/gcn/registers/webs.h"
@@ -21,7 +22,8 @@ public:
   Assigner(const Function &code, const Liveness &liveness, const isa::Target &target,
            RegisterLimits limits, Assignment &assignment)
       : code(code), liveness(liveness), target(target), limits(limits), assignment(assignment),
-        registers(assignment.registers), webs(code, liveness), lastUse(code.tuples.size(), None),
+        registers(assignment.registers), webs(code, liveness),
+        constraints(findConstraints(code, liveness)), file(code), lastUse(code.tuples.size(), None),
         budget(std::min(limits.vector, vectorBudget(target, limits.expectedVector))) {
     registers.assign(code.tuples.size(), reg::Null);
     assignment.vectorCount = 1;
@@ -97,7 +99,7 @@ private:
   /// Whether a result may not share a register with a source that is read for the last time.
   bool writesEarly(const Instruction &instruction) const {
     if (instruction.pseudo != Pseudo::No)
-      return false;
+      return instruction.pseudo == Pseudo::Assembly;
     if (instruction.is(Opcode::v_mad_u64_u32) || instruction.is(Opcode::v_mad_i64_i32))
       return target.has(isa::Feature::MadIntraForwardingBug);
     return instruction.tiedSource || info(instruction.opcode).has(isa::gcn::flag::Matrix);
@@ -106,7 +108,8 @@ private:
   /// A matrix instruction may write over its addend, and another over its tied source, but only
   /// exactly.
   bool accumulateInPlace(const Instruction &instruction) {
-    if (!instruction.tiedSource && !info(instruction.opcode).has(isa::gcn::flag::Matrix))
+    if (!instruction.tiedSource &&
+        (instruction.pseudo != Pseudo::No || !info(instruction.opcode).has(isa::gcn::flag::Matrix)))
       return false;
     const auto sources = code.sources(instruction);
     const unsigned index = instruction.tiedSource.value_or(2);
@@ -116,7 +119,7 @@ private:
     };
     const Operand &result = code.results(instruction)[0];
     forEachOther([&](Unit unit) { file.hold(registers[unit]); });
-    bool allDie = true;
+    bool allDie = isAllowed(result, registers[sources[index].id]);
     forEachUnit(sources.subspan(index, 1), [&](Unit unit) {
       file.release(registers[unit]);
       allDie &= lastUse[unit] == position && file.isFree(registers[unit]);
@@ -152,11 +155,21 @@ private:
     return bank == Bank::Vector ? reg::FirstVector + budget : limits.scalar;
   }
 
+  bool avoidsClobbers(const Operand &tuple) const {
+    return !constraints.avoidsClobbers.empty() && constraints.avoidsClobbers[tuple.id];
+  }
+  bool isAllowed(const Operand &tuple, uint32_t first) const {
+    for (unsigned word = 0; word < tuple.words; ++word)
+      if (!file.isAllowed(first + word, avoidsClobbers(tuple)))
+        return false;
+    return true;
+  }
+
   /// `copied` are the sources of a Compose: each word may stay in its source's register.
   bool fits(const Operand &tuple, uint32_t first, std::span<const Operand> copied = {}) const {
     if (first < begin(tuple.bank) || first >= end(tuple.bank) ||
         first + tuple.words > cheapEnd(tuple.bank) ||
-        first % tupleAlignment(tuple.bank, tuple.words) != 0)
+        first % code.tupleAlignment(tuple.bank, tuple.words) != 0 || !isAllowed(tuple, first))
       return false;
     for (unsigned word = 0; word < tuple.words; ++word) {
       const bool stays =
@@ -176,7 +189,7 @@ private:
   uint32_t placeForMask(const Operand &mask) const {
     const uint32_t last = std::max(lastUse[mask.id], lastUse[mask.id + mask.words - 1]);
     if (file.isFree(reg::Vcc) && file.isFree(reg::Vcc + 1) && last < Beyond &&
-        (vccReads.empty() || last <= vccReads.back()))
+        !avoidsClobbers(mask) && (vccReads.empty() || last <= vccReads.back()))
       return reg::Vcc;
     return last == position && target.generation >= isa::Generation::Gfx10 ? reg::Null : None;
   }
@@ -210,8 +223,11 @@ private:
   uint32_t findRoom(const Operand &tuple) {
     const Bank bank = tuple.bank;
     const auto search = [&](unsigned words, unsigned limit, bool respectClaims) {
-      return file.findRun(begin(bank), limit, words, tupleAlignment(bank, words), respectClaims);
+      return file.findRun(begin(bank), limit, words, code.tupleAlignment(bank, words),
+                          respectClaims, avoidsClobbers(tuple));
     };
+    if (const uint32_t hint = constraints.hints.lookup_or(tuple.id, None); fits(tuple, hint))
+      return hint;
     const Webs::Place place = webs.find(tuple.id);
     const Webs::Web &web = webs[place.web];
     if (web.base == None && web.span > tuple.words)
@@ -261,6 +277,7 @@ private:
   Assignment &assignment;
   std::vector<uint16_t> &registers;
   Webs webs;
+  Constraints constraints;
   RegisterFile file;
   /// By unit, the position in the current block of the last instruction that names it.
   std::vector<uint32_t> lastUse;

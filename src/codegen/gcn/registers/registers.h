@@ -18,6 +18,8 @@ struct RegisterLimits {
   unsigned vector;
   /// So many vector registers cost no occupancy beyond what scheduling has accepted.
   unsigned expectedVector = 0;
+  /// Scalar slots beyond the spills', in which a function saves its caller's registers.
+  unsigned savingSlots = 0;
 };
 
 struct Assignment {
@@ -33,6 +35,9 @@ struct Allocation {
   /// A scalar slot is a lane of a vector register, and a vector slot a word of scratch.
   unsigned scalarSlots = 0;
   unsigned vectorSlots = 0;
+  // Vector registers that no unit has and nothing clobbers.
+  llvm::SmallVector<uint16_t, 2> slotLanes;
+  llvm::SmallVector<uint16_t, VectorTemporaries> temporaries;
 };
 
 llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
@@ -43,14 +48,27 @@ std::optional<Bank> assignRegisters(const Function &code, const Liveness &livene
                                     const isa::Target &target, RegisterLimits limits,
                                     Assignment &assignment);
 
-/// Moves values to slots until at most `limit` units of `bank` are live at once, or only those of
-/// one instruction. Returns the number of slots.
-unsigned spill(Function &code, Bank bank, unsigned limit);
+struct SpillLimits {
+  unsigned anywhere;
+  /// Across a call or inline assembly.
+  unsigned atClobbers;
+};
+
+/// Moves values to slots until no more units of `bank` are live at once than `limits` allow, or
+/// only those of one instruction. Returns the number of slots.
+unsigned spill(Function &code, Bank bank, SpillLimits limits);
+
+/// The greatest limit on vector registers that leaves `count` of those below `limit`, none of them
+/// clobbered. 0 if there is none.
+unsigned vectorLimitLeaving(const Function &code, unsigned limit, unsigned count);
 
 /// The most vector registers with which a SIMD holds as many waves as with `count`.
 unsigned vectorBudget(const isa::Target &target, unsigned count);
 
 /// The most vector registers with which a SIMD holds `waves` waves.
 unsigned vectorRegistersFor(const isa::Target &target, unsigned waves);
+
+/// The most with which all waves of a work-group fit on its SIMDs at once.
+unsigned vectorRegistersForGroup(const isa::Target &target, unsigned workItems);
 
 } // namespace lathe::codegen::gcn

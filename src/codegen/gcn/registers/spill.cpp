@@ -3,6 +3,7 @@
 // A first sweep only learns which of the values that cross blocks must give way somewhere. These
 // *live in memory*: each is stored where it is defined, and loaded in each block that uses it. The
 // second sweep rewrites the code, and stores a value of one block only when it gives way.
+#include "codegen/gcn/registers/clobbers.h"
 #include "codegen/gcn/registers/registers.h"
 
 #include <queue>
@@ -15,8 +16,9 @@ constexpr uint32_t Beyond = None - 1;
 
 class Spiller {
 public:
-  Spiller(Function &code, Bank bank, unsigned limit)
-      : code(code), liveness(code), bank(bank), limit(limit), states(code.tuples.size()) {}
+  Spiller(Function &code, Bank bank, SpillLimits limits)
+      : code(code), liveness(code), bank(bank), limit(limits.anywhere),
+        limitAtClobbers(std::min(limits.atClobbers, limit)), states(code.tuples.size()) {}
 
   unsigned run() {
     for (uint32_t block = 0; block < code.blocks.size(); ++block)
@@ -114,6 +116,19 @@ private:
     resident.erase(leaving, resident.end());
   }
 
+  /// The registers that a callee preserves come in short runs.
+  void keepWhatSurvives(uint32_t position) {
+    constexpr unsigned LongestPreservedTuple = 4;
+    std::erase_if(resident, [&](Unit unit) {
+      const bool leaves =
+          limitAtClobbers < limit && code.tuples[unit].words > LongestPreservedTuple;
+      if (leaves)
+        evict(unit);
+      return leaves;
+    });
+    makeRoom(limit - limitAtClobbers, position);
+  }
+
   Operand placeOf(Unit unit) const {
     return states[unit].copy == None ? slotOf(unit) : Operand::units(bank, states[unit].copy);
   }
@@ -138,7 +153,9 @@ private:
 
   void provideSources(const Instruction &instruction, uint32_t position) {
     // A copy reads a slot as well as it reads a register.
-    const bool readsSlots = instruction.pseudo == Pseudo::Compose;
+    const bool readsSlots = instruction.pseudo == Pseudo::Compose ||
+                            instruction.pseudo == Pseudo::Call ||
+                            instruction.pseudo == Pseudo::Return;
     size_t missing = 0;
     if (!readsSlots)
       forEachUnit(registerSources(instruction), bank,
@@ -180,6 +197,8 @@ private:
         drop(unit);
       }
     }
+    if (clobbers(instruction))
+      keepWhatSurvives(position);
     makeRoom(defined.size(), position);
     output.push_back(instruction);
     for (const Unit unit : defined) {
@@ -288,6 +307,7 @@ private:
   const Liveness liveness;
   Bank bank;
   unsigned limit;
+  unsigned limitAtClobbers;
   bool rewrites = false;
   /// By unit of the code as it was.
   std::vector<State> states;
@@ -301,8 +321,8 @@ private:
 
 } // namespace
 
-unsigned spill(Function &code, Bank bank, unsigned limit) {
-  return Spiller(code, bank, limit).run();
+unsigned spill(Function &code, Bank bank, SpillLimits limits) {
+  return Spiller(code, bank, limits).run();
 }
 
 } // namespace lathe::codegen::gcn

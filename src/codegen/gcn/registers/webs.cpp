@@ -73,7 +73,7 @@ void Webs::join(const Operand &source, Unit result) {
   if (outer.web == inner.web || outer.offset < inner.offset)
     return;
   const unsigned start = outer.offset - inner.offset;
-  if (start + narrow.span > wide.span || start % tupleAlignment(source.bank, narrow.span) != 0)
+  if (start + narrow.span > wide.span || start % code.tupleAlignment(source.bank, narrow.span) != 0)
     return;
   wide.unplaced += narrow.unplaced;
   nodes[inner.web].parent = outer.web;

@@ -1,6 +1,7 @@
 #include "codegen/gcn/schedule/region.h"
 
 #include "codegen/gcn/half_loads.h"
+#include "codegen/gcn/registers/clobbers.h"
 #include "isa/gcn/table.h"
 
 namespace lathe::codegen::gcn {
@@ -24,7 +25,10 @@ bool setsUpBlock(const Function &code, const Instruction &instruction) {
 unsigned memoriesOf(const Instruction &instruction) {
   constexpr unsigned Changing = 1U << GlobalMemory | 1U << Lds | 1U << Scratch;
   if (instruction.pseudo != Pseudo::No)
-    return instruction.pseudo == Pseudo::Fence ? Changing : 0;
+    return instruction.pseudo == Pseudo::Fence ||
+                   (instruction.pseudo == Pseudo::Assembly && instruction.isPinned)
+               ? Changing
+               : 0;
   const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
   if (instruction.is(Opcode::s_trap) || instruction.is(Opcode::s_endpgm))
     return Changing | 1U << ConstantMemory;
@@ -122,6 +126,15 @@ void Region::orderScc(uint32_t node) {
     orderAccess(accesses[Scc], node, reads || defines);
 }
 
+/// What passed a call would need one of the few registers that outlast it.
+void Region::orderAroundCalls(uint32_t node) {
+  if (!usesFixedRegisters(code, instructions[node]))
+    return addOrder(lastCall);
+  for (uint32_t earlier = lastCall == None ? 0 : lastCall; earlier < node; ++earlier)
+    addOrder(earlier);
+  lastCall = node;
+}
+
 void Region::select(uint32_t index) {
   block = index;
   instructions = code.blocks[block].instructions;
@@ -150,7 +163,7 @@ void Region::findDependences() {
   edges.clear();
   firstEdge.assign(1, 0);
   accesses = {};
-  lastPinned = None;
+  lastPinned = lastCall = None;
   phiReaders.clear();
   for (uint32_t node = 0; node < size(); ++node) {
     uint32_t previous = None;
@@ -162,6 +175,7 @@ void Region::findDependences() {
     });
     orderMemory(node);
     orderScc(node);
+    orderAroundCalls(node);
     orderAfterOldValue(node);
     forEachUnit(code.results(instructions[node]), [&](Unit unit) { definitions[unit] = node; });
     firstEdge.push_back(edges.size());

@@ -55,6 +55,7 @@ private:
   void orderAccess(Accesses &accesses, uint32_t node, bool writes);
   void orderMemory(uint32_t node);
   void orderScc(uint32_t node);
+  void orderAroundCalls(uint32_t node);
   void orderAfterOldValue(uint32_t node);
 
   const Function &code;
@@ -70,6 +71,7 @@ private:
   /// Global memory, LDS, scratch, memory that never changes, and SCC.
   std::array<Accesses, 5> accesses;
   uint32_t lastPinned = None;
+  uint32_t lastCall = None;
   /// By unit: the phi that it becomes in a loop's next round, and whether it is such a phi.
   std::vector<Unit> nextRound;
   std::vector<bool> isLoopPhi;

@@ -1,5 +1,6 @@
 #include "codegen/gcn/select/select.h"
 
+#include "codegen/gcn/select/calls.h"
 #include "codegen/gcn/select/control_flow.h"
 #include "codegen/gcn/select/intrinsics.h"
 #include "codegen/gcn/select/memory.h"
@@ -20,7 +21,8 @@ bool masksAbsentIds(const ir::Function &function, const KernelInputs &inputs, Va
   return ((llvm::PowerOf2Ceil(function.maxGroupSize[0]) - 1) & ~mask) == 0;
 }
 
-llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
+llvm::Error selectOne(const ir::Module &module, Selector &selector, MemorySelector &memory,
+                      ValueId id) {
   const Op op = selector.function.op(id);
   if (op == Op::Phi || has(op, ir::property::Terminator))
     return llvm::Error::success();
@@ -39,7 +41,10 @@ llvm::Error selectOne(Selector &selector, MemorySelector &memory, ValueId id) {
     return selectImage(selector, id);
   if (op >= Op::BufferLoad && op <= Op::ScalarBufferLoad)
     return selectBufferAccess(selector, id);
-  if (isKernelInput(op) || selectIntrinsic(selector, id) || selectShaderOperation(selector, id))
+  if (op == Op::Assembly || op == Op::PureAssembly)
+    return selectAssembly(selector, id, module.assemblies[selector.function[id].detail]);
+  if (isKernelInput(op) || selectCall(selector, id) || selectIntrinsic(selector, id) ||
+      selectShaderOperation(selector, id))
     return llvm::Error::success();
   return llvm::createStringError(llvm::Twine(selector.target.name) + " has no instruction for '" +
                                  nameOf(op) + "' of these types");
@@ -51,7 +56,7 @@ llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Defini
                                             const WaveFlow &flow, const opt::PassContext &context,
                                             KernelInputs &inputs) {
   ir::Function &function = kernel.body;
-  Function code;
+  Function code{.alignsVectors = context.target->has(isa::Feature::AlignedVectorTuples)};
   code.operands.reserve(2 * size_t{function.valueCount()});
   code.tuples.reserve(function.valueCount());
   Emitter emitter(code, *context.target);
@@ -67,15 +72,17 @@ llvm::Expected<Function> selectInstructions(const ir::Module &module, ir::Defini
 
   for (uint32_t position = 0; position < flow.steps.size(); ++position) {
     emitter.startBlock(position);
-    if (position == 0)
+    if (position == 0 && kernel.isKernel)
       selectKernelInputs(selector, kernel.stage, inputs);
+    else if (position == 0)
+      selectFunctionInputs(selector);
     controlFlow.enter(position);
     memory.startBlock(position);
     for (const ValueId id : function.instructions(flow.steps[position].block)) {
       current = id;
       if (masksAbsentIds(function, inputs, id))
         selector.define(id, selector.input(function.operand(id, 0)));
-      else if (llvm::Error cause = selectOne(selector, memory, id))
+      else if (llvm::Error cause = selectOne(module, selector, memory, id))
         return module.error(kernel, id, llvm::toString(std::move(cause)));
     }
     controlFlow.leave(position);

@@ -3,6 +3,7 @@
 //
 // A value is named by the unit that first held it, so that all copies of it have one name. Vector
 // values follow a work-item's edges; scalar ones must also outlast the wave's skips.
+#include "codegen/calls/convention.h"
 #include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/verify/verify.h"
@@ -193,6 +194,15 @@ private:
     if (isReal ? info(instruction.opcode).has(isa::gcn::flag::WritesScc)
                : spoilsScc(instruction.pseudo))
       write(reg::Scc, {});
+    for (unsigned place = 0; instruction.pseudo == Pseudo::Call && place < RegisterNumbers; ++place)
+      if (!convention::isPreserved(place))
+        write(place, {});
+    if (instruction.pseudo == Pseudo::Assembly) {
+      write(reg::Vcc, {});
+      for (const Operand &named : code.sources(instruction))
+        if (named.kind == Operand::Kind::Physical)
+          write(named.id, {});
+    }
     if (!readsVcc(instruction.opcode))
       return;
     const Operand &mask = code.sources(instruction)[3];

@@ -1,0 +1,21 @@
+// The code that sets up the stack, around a listing.
+#pragma once
+
+#include "codegen/calls/lower.h"
+#include "codegen/gcn/finish/listing.h"
+#include "codegen/gcn/registers/registers.h"
+
+namespace lathe::codegen::gcn {
+
+/// As many as the convention has scalar registers to preserve.
+constexpr unsigned SavingSlots = 44;
+
+/// For a function: saves the caller's registers at the entry, and restores them before the return.
+/// Returns the size of the whole frame.
+uint64_t addEntryAndExit(Listing &listing, const Function &code, const Allocation &allocation,
+                         const isa::Target &target, const Frame &frame);
+
+/// For a kernel with calls: starts the stack after `bytes`. Returns where that is.
+uint64_t startStack(Listing &listing, const isa::Target &target, uint64_t bytes);
+
+} // namespace lathe::codegen::gcn
