@@ -36,11 +36,18 @@ def one_long_chain(size: int) -> str:
 
 
 def many_live_values(size: int) -> str:
-    values = range(size // 2)
-    return kernel([
-        *(f"%x{i} = load volatile i32, ptr addrspace(1) %in" for i in values),
-        *(f"store volatile i32 %x{i}, ptr addrspace(1) %out" for i in reversed(values)),
-    ])
+    """A tenth of the instructions: more would not fit in a work-item's scratch."""
+    values = range(size // 10)
+    body = [f"%x{i} = load volatile i32, ptr addrspace(1) %in" for i in values]
+    for i in values:
+        body += [
+            f"%a{i} = mul i32 %x{values[-1 - i]}, %v{i}", f"%b{i} = xor i32 %a{i}, %x{i}",
+            f"%c{i} = lshr i32 %b{i}, 7", f"%d{i} = add i32 %c{i}, %a{i}",
+            f"%e{i} = mul i32 %d{i}, %x{i * 7 % len(values)}", f"%f{i} = sub i32 %e{i}, %b{i}",
+            f"%g{i} = shl i32 %f{i}, 3", f"%v{i + 1} = xor i32 %g{i}, %e{i}",
+            f"store volatile i32 %v{i + 1}, ptr addrspace(1) %out",
+        ]
+    return kernel(body)
 
 
 def run_of_branches(size: int) -> str:

@@ -7,7 +7,8 @@ word in the wrong place changes the kernel's result.
 import random
 from dataclasses import dataclass
 
-SCALARS = ["i1", "i8", "i16", "i24", "i32", "i32", "i64", "i128", "half", "bfloat", "float", "double"]
+SCALARS = ["i1", "i8", "i16", "i24", "i32", "i32", "i64", "i128",
+           "half", "bfloat", "float", "double"]
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
 LAUNCH_VALUES = [f"llvm.amdgcn.{kind}.id.{axis}" for kind in ("workitem", "workgroup")
                  for axis in "xyz"]
@@ -170,7 +171,8 @@ class Chain:
             body.mix(value)
 
     def module(self, head: str, body: Body, callees: list[Signature]) -> str:
-        declarations = [f"declare {callee.head([''] * len(callee.parameters))}" for callee in callees]
+        declarations = [f"declare {callee.head([''] * len(callee.parameters))}"
+                        for callee in callees]
         return "\n".join(['target triple = "amdgcn-amd-amdhsa"', *declarations,
                           f"define {head} {{", "entry:", *body.allocas, *body.lines, "}", ""])
 
@@ -183,7 +185,8 @@ class Chain:
         self.call(body, self.signatures[0])
         place = body.add(f"getelementptr i32, ptr addrspace(1) %out, i32 {item}")
         body.lines += [f"store i32 {body.hash}, ptr addrspace(1) {place}", "ret void"]
-        return self.module("amdgpu_kernel void @k(ptr addrspace(1) %out)", body, self.signatures[:1])
+        head = "amdgpu_kernel void @k(ptr addrspace(1) %out)"
+        return self.module(head, body, self.signatures[:1])
 
     def function(self, index: int) -> str:
         own, callees = self.signatures[index], self.signatures[index + 1:index + 2]
