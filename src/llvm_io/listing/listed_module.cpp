@@ -209,7 +209,8 @@ std::optional<ir::Module> ListedModule::import(llvm::StringRef name) const {
     return std::nullopt;
   ir::Module module;
   std::vector<const llvm::Instruction *> origins;
-  if (llvm::errorToBool(ModuleImporter(*source->module, module, origins, {}).run(name)))
+  ModuleImporter importer(*source->module, module, origins, {});
+  if (llvm::errorToBool(importer.run(name, /*avoidsFunctions=*/false)))
     return std::nullopt;
   return module;
 }
