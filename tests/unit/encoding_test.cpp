@@ -204,6 +204,7 @@ TEST(Assembler, SaysWhatIsWrong) {
       {"v_mac_f32 v0, v1, v2", "lathe knows no instruction 'v_mac_f32' on gfx1100"},
       {"image_load v0, v1, s[0:7]", "lathe does not assemble 'image_load'"},
       {"v_mov_b32 v0", "v_mov_b32 takes 2 operands"},
+      {"v_mov_b32\f\v\nv0", "v_mov_b32 takes 2 operands"},
       {"v_mov_b32 v256, v0", "'v256' is no register or number"},
       {"s_branch next", "'next' is no register or number"},
       {"v_mov_b32 v[0:1], v2", "'v[0:1]' does not fit its operand"},

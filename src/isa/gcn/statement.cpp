@@ -11,17 +11,21 @@ using llvm::StringRef;
 
 constexpr unsigned MaxTupleWords = 32;
 
-/// Takes the text up to a space, a comma or an ampersand that no bracket encloses.
+bool isSeparator(char character) {
+  return llvm::isSpace(character) || character == ',' || character == '&';
+}
+
+/// Takes the text up to a separator that no bracket encloses.
 StringRef takeWord(StringRef &line) {
   size_t length = 0;
   for (int depth = 0; length < line.size(); ++length) {
     const char next = line[length];
-    if (depth <= 0 && (llvm::isSpace(next) || next == ',' || next == '&'))
+    if (depth <= 0 && isSeparator(next))
       break;
     depth += (next == '(' || next == '[') - (next == ')' || next == ']');
   }
   const StringRef word = line.take_front(length);
-  line = line.drop_front(length).ltrim(" \t\r,&");
+  line = line.drop_front(length).drop_while(isSeparator);
   return word;
 }
 
