@@ -8,8 +8,8 @@
 //   store i32 %old.1, ptr %p
 #include "llvm_io/old_text.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace lathe::llvm_io {
 namespace {
@@ -23,18 +23,17 @@ struct Operator {
 };
 
 std::optional<Operator> findOperator(StringRef word) {
-  const auto isAmong = [&](StringRef names) {
-    return llvm::is_contained(llvm::split(names, ' '), word);
-  };
-  if (isAmong("and or shl lshr ashr mul udiv sdiv urem srem fadd fsub fmul fdiv frem icmp fcmp"))
-    return Operator{.isGone = true, .isBinary = true};
-  if (isAmong("zext sext fptrunc fpext fptoui fptosi uitofp sitofp fneg select"))
-    return Operator{.isGone = true, .isBinary = false};
-  if (isAmong("add sub xor"))
-    return Operator{.isGone = false, .isBinary = true};
-  if (isAmong("trunc bitcast ptrtoint inttoptr addrspacecast getelementptr"))
-    return Operator{.isGone = false, .isBinary = false};
-  return std::nullopt;
+  return llvm::StringSwitch<std::optional<Operator>>(word)
+      .Cases({"and", "or", "shl", "lshr", "ashr", "mul", "udiv", "sdiv", "urem", "srem", "fadd",
+              "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp"},
+             Operator{.isGone = true, .isBinary = true})
+      .Cases({"zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "fneg",
+              "select"},
+             Operator{.isGone = true, .isBinary = false})
+      .Cases({"add", "sub", "xor"}, Operator{.isGone = false, .isBinary = true})
+      .Cases({"trunc", "bitcast", "ptrtoint", "inttoptr", "addrspacecast", "getelementptr"},
+             Operator{.isGone = false, .isBinary = false})
+      .Default(std::nullopt);
 }
 
 /// The position of the first `wanted` outside brackets and quotes, or npos.

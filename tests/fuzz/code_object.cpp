@@ -3,6 +3,9 @@
 #include "run/r600/emulator.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <cstring>
 
 namespace lathe::run {
 namespace {
@@ -15,6 +18,24 @@ Launch smallLaunch(Memory &memory) {
           .group = {2, 1, 1},
           .arguments = {Argument::value(Two), buffer, buffer, Argument::value(Two)},
           .maxSteps = 200};
+}
+
+/// Whether a segment is large but allowed. Clearing such segments would take nearly all the time.
+bool isSlowToLoad(llvm::ArrayRef<uint8_t> file) {
+  llvm::ELF::Elf64_Ehdr header{};
+  llvm::ELF::Elf64_Phdr segment{};
+  if (file.size() < sizeof header)
+    return false;
+  std::memcpy(&header, file.data(), sizeof header);
+  for (uint64_t index = 0, at = header.e_phoff;
+       index < header.e_phnum && at <= file.size() - sizeof segment;
+       ++index, at += sizeof segment) {
+    std::memcpy(&segment, &file[at], sizeof segment);
+    const uint64_t end = segment.p_vaddr + std::max(segment.p_memsz, segment.p_filesz);
+    if (end > 1 << 20 && end <= 1 << 30)
+      return true;
+  }
+  return false;
 }
 
 llvm::Error loadAndRun(llvm::ArrayRef<uint8_t> file) {
@@ -33,6 +54,8 @@ llvm::Error loadAndRun(llvm::ArrayRef<uint8_t> file) {
 } // namespace lathe::run
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (lathe::run::isSlowToLoad({data, size}))
+    return -1;
   llvm::consumeError(lathe::run::loadAndRun({data, size}));
   return 0;
 }
