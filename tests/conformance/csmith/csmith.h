@@ -15,7 +15,6 @@
 static uint32_t crc32_context;
 
 #define crc32_gentab()
-#define platform_main_begin()
 #define transparent_crc(value, name, prints) mix(value)
 
 static void mix(uint64_t value) {
@@ -24,6 +23,7 @@ static void mix(uint64_t value) {
 
 #ifdef __AMDGCN__
 #define printf(...)
+#define platform_main_begin()
 #define platform_main_end(checksum, prints) return checksum
 #define main checksumOfProgram
 static int main(void);
@@ -31,6 +31,15 @@ __attribute__((amdgpu_kernel)) void test(uint32_t *checksum) {
   *checksum = main();
 }
 #else
+#include <sys/time.h>
 int printf(const char *, ...);
+char *getenv(const char *);
+long atol(const char *);
+
+// Ends the program after $MILLISECONDS of its own CPU time, which leaves out that of compiling it.
+static void platform_main_begin(void) {
+  const struct itimerval limit = {.it_value.tv_usec = 1000 * atol(getenv("MILLISECONDS"))};
+  setitimer(ITIMER_VIRTUAL, &limit, 0);
+}
 #define platform_main_end(checksum, prints) printf("%u\n", (uint32_t)(checksum))
 #endif
