@@ -26,7 +26,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     add_selection_flags(parser)
     parser.add_argument("--lathe", default=os.environ.get("LATHE", ROOT / "build/lathe"))
-    parser.add_argument("--flag", action="append", default=[], dest="flags",
+    parser.add_argument("--flag", action="append", default=["-verify-machineinstrs"], dest="flags",
                         help="pass this on to lathe, as in --flag=-O0")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     parser.add_argument("-v", "--verbose", action="store_true", help="list every failure")

@@ -91,7 +91,8 @@ def main() -> int:
     for path in options.files:
         function = Function(path)
         for level in ("-O0", "-O2"):
-            command = [options.lathe, "run", f"-mcpu={options.cpu}", level]
+            command = [options.lathe, "run", f"-mcpu={options.cpu}", level,
+                       "-verify-machineinstrs"]
             command += [f"-mattr={options.mattr}"] if options.mattr else []
             checks += [
                 (f"{path.stem} {level} uniform", partial(function.check_uniform, command)),

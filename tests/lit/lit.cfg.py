@@ -37,6 +37,9 @@ if not Path("/dev/kfd").exists():
 if not re.search("LATHE_SANITIZERS:STRING=.", (build / "CMakeCache.txt").read_text()):
     config.available_features.add("no-sanitizer")
 config.substitutions += [
+    # The compiler checks its own work in every test.
+    ("lathe compile ", "lathe compile -verify-machineinstrs "),
+    ("lathe run ", "lathe run -verify-machineinstrs "),
     ("%{python}", shlex.quote(sys.executable)),
     ("%{root}", shlex.quote(str(root))),
     ("%{build}", shlex.quote(str(build))),

@@ -27,7 +27,6 @@ Features Gpu::features() const {
   if (isa::r600::isR600(target))
     leaveOut({Half, BFloat, Float, Double, Local, Flat, Variables, Atomics, Barriers,
               WaveOperations, GcnIntrinsics, RealCalls});
-  leaveOut({RealCalls});
   return features;
 }
 
