@@ -19,7 +19,7 @@ export LATHE := $(BUILD)/lathe
 
 BUILD_PACKAGES := cmake ninja-build g++ clang-22 lld-22 llvm-22 llvm-22-dev llvm-22-tools \
   libz3-dev libzstd-dev zlib1g-dev libgtest-dev python3 python3-numpy python3-yaml python3-psutil \
-  python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev rocm-device-libs
+  python3-msgpack time pkgconf dpkg-dev file libhsa-runtime-dev rocm-device-libs libllvm14
 LINT_PACKAGES := clang-format-22 clang-tidy-22 flake8 mypy python3-typeshed
 
 CXX_FILES := $(shell find bench examples include src tests -name '*.cpp' -o -name '*.[ch]')
@@ -29,7 +29,7 @@ TYPED_PYTHON_FILES := $(filter-out tests/lit/%,$(PYTHON_FILES))
 .PHONY: all packages configure everything demo test unit-tests lit-tests package
 .PHONY: proofs corpus conformance piglit piglit-r600 tinygrad graphics gpu-test thread-check bench scaling
 .PHONY: bench-instcombine linked-calls
-.PHONY: soak csmith fuzz sanitize planted-faults
+.PHONY: old-llvm soak csmith fuzz sanitize planted-faults
 .PHONY: lint lint-packages lint-format lint-tidy lint-python clean
 .NOTPARALLEL:
 
@@ -101,7 +101,11 @@ graphics: all corpus
 
 csmith: all
 	@tools/install-packages csmith libcsmith-dev
-	$(PYTHON) tests/conformance/csmith.py --count $(PROGRAMS)
+	$(PYTHON) tests/conformance/csmith.py --programs $(BUILD)/csmith --count $(PROGRAMS)
+
+old-llvm: all $(PIGLIT_CORPUS)/manifest.tsv
+	@tools/install-packages clang-14 clang-16 clang-19
+	$(PYTHON) tests/conformance/old_llvm.py --corpus $(PIGLIT_CORPUS) --sample 10
 
 fuzz: all
 	@tools/install-packages libclang-rt-22-dev

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
-from itertools import count
+
 from pathlib import Path
 
 from checking import Check, Failed, run, run_checks
@@ -52,11 +52,12 @@ def checksum_of(ir: bytes, milliseconds: int) -> bytes | None:
 
 def prepare(seed: int, folder: Path) -> None:
     clang = [*CLANG, f"-I{HEADER.parent}"]
-    for attempt in count(seed, STRIDE):
-        source = generate(attempt)
+    checksum = None
+    while checksum is None:
+        source = generate(seed)
         for_cpu = run(*clang, stdin=source)
-        if checksum := checksum_of(for_cpu, REFERENCE_MILLISECONDS):
-            break
+        checksum = checksum_of(for_cpu, REFERENCE_MILLISECONDS)
+        seed += STRIDE
     for_gpu = run(*clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", stdin=source)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "program.c").write_bytes(source)

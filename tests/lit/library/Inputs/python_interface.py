@@ -1,6 +1,7 @@
 """Tests of the Python module."""
 
 import ctypes
+import sys
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -53,6 +54,10 @@ class PythonInterface(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    # A second copy of LLVM, with its symbols open to all, must make no difference.
-    ctypes.CDLL("libLLVM.so.22.1", ctypes.RTLD_GLOBAL)
-    unittest.main()
+    # Another copy of LLVM, in use and with its symbols open to all, must make no difference.
+    for name in sys.argv[1:]:
+        llvm = ctypes.CDLL(name, ctypes.RTLD_GLOBAL)
+        llvm.LLVMInitializeAMDGPUTargetInfo()
+        llvm.LLVMInitializeAMDGPUTarget()
+        llvm.LLVMModuleCreateWithName(b"module")
+    unittest.main(argv=sys.argv[:1])
