@@ -43,8 +43,8 @@ void ControlFlowSelector::enter(uint32_t position) {
 /// Each phi's bank is settled when the first edge to it is seen.
 void ControlFlowSelector::createPhis(uint32_t position, unsigned firstEdge) {
   Function &code = emitter.code;
-  const llvm::SmallVector<Operand, 4> unset(code.blocks[position].predecessors.size());
   for (const ValueId phi : function.phis(flow.steps[position].block)) {
+    const llvm::SmallVector<Operand, 4> unset(code.blocks[position].predecessors.size());
     const ir::Type type = function.type(phi);
     const bool isCondition = type == ir::I1;
     // There is no scalar float arithmetic.
