@@ -31,18 +31,60 @@ void orderSteps(const Function &function, const LoopForest &loops, WaveFlow &flo
     flow.steps[flow.position[loop.header]].loopEnd = flow.position[loops.blocks(id).back()];
 }
 
+/// For each position, the last block whose end the wave surely ran before it got there.
+class WaveDominators {
+public:
+  explicit WaveDominators(size_t positions) : nodes(positions) {}
+
+  uint32_t of(uint32_t position) const { return nodes[position].parent; }
+
+  /// All edges to `position` must be known, and to those before it.
+  void settle(uint32_t position) {
+    Node &node = nodes[position];
+    if (node.parent == None)
+      return;
+    const Node &parent = nodes[node.parent];
+    const Node &above = nodes[parent.shortcut];
+    const bool doubles = parent.depth - above.depth == above.depth - nodes[above.shortcut].depth;
+    node.shortcut = doubles ? above.shortcut : node.parent;
+    node.depth = parent.depth + 1;
+  }
+
+  void addEdge(uint32_t from, uint32_t to) {
+    if (to <= from)
+      return;
+    uint32_t &common = nodes[to].parent;
+    while (common != None && common != from) {
+      const uint32_t earlier = std::min(common, from);
+      uint32_t &later = common > from ? common : from;
+      later = nodes[later].shortcut >= earlier ? nodes[later].shortcut : nodes[later].parent;
+    }
+    common = from;
+  }
+
+private:
+  struct Node {
+    uint32_t parent = None;
+    /// An ancestor, chosen as in a skew-binary list, so that a climb takes logarithmic time.
+    uint32_t shortcut = 0;
+    uint32_t depth = 0;
+  };
+
+  std::vector<Node> nodes;
+};
+
 /// Decides each block's join and skips, in one sweep that also finds the wave's dominators.
 class JoinPlanner {
 public:
   JoinPlanner(const Function &function, const LoopForest &loops, WaveFlow &flow)
-      : function(function), loops(loops), flow(flow), dominator(flow.steps.size(), None),
-        lastSource(flow.steps.size(), None), pendingBeforeBranch(flow.steps.size(), None),
-        loopExits(flow.steps.size()) {}
+      : function(function), loops(loops), flow(flow), dominators(flow.steps.size()),
+        pendingBeforeBranch(flow.steps.size(), None), loopExits(flow.steps.size()) {}
 
   void run() {
     findLoopExits();
     for (uint32_t position = 0; position < flow.steps.size(); ++position) {
       pending.erase(position);
+      dominators.settle(position);
       if (flow.steps[position].hasWaitingEdge)
         planJoin(position);
       // Lanes that left in an earlier round wait throughout the loop.
@@ -82,27 +124,13 @@ private:
       }
   }
 
-  void addWaveEdge(uint32_t from, uint32_t to) {
-    if (to <= from)
-      return;
-    uint32_t &common = dominator[to];
-    const uint32_t previous = std::exchange(lastSource[to], from);
-    while (common != None && common != from) {
-      if (from == previous)
-        return;
-      uint32_t &later = common > from ? common : from;
-      later = dominator[later];
-    }
-    common = from;
-  }
-
   void planJoin(uint32_t position) {
     Step &step = flow.steps[position];
     if (function.block(step.block).successors.empty())
       return;
     // A loop's only way in is the block before its header.
-    const uint32_t header = outermostLoopLeft(dominator[position], position);
-    step.maskBlock = header == None ? dominator[position] : header - 1;
+    const uint32_t header = outermostLoopLeft(dominators.of(position), position);
+    step.maskBlock = header == None ? dominators.of(position) : header - 1;
 
     while (!waitingEdges.empty() && waitingEdges.back().target <= position)
       waitingEdges.pop_back();
@@ -111,7 +139,7 @@ private:
     step.join = allArrive && noOthersArrive ? Join::Restore : Join::Collect;
     if (!allArrive) {
       step.skipAtEntry = nearestPending();
-      addWaveEdge(dominator[position], step.skipAtEntry);
+      dominators.addEdge(dominators.of(position), step.skipAtEntry);
     }
   }
 
@@ -137,7 +165,7 @@ private:
     Step &step = flow.steps[position];
     for (const auto [index, edge] : llvm::enumerate(function.block(step.block).successors)) {
       const uint32_t target = flow.position[edge.block];
-      addWaveEdge(position, target);
+      dominators.addEdge(position, target);
       if (step.waits[index]) {
         pending.insert(target);
         waitingEdges.push_back({position, target});
@@ -145,17 +173,14 @@ private:
     }
     if (step.waits[0] || step.waits[1]) {
       step.skipAtEnd = nearestPending();
-      addWaveEdge(position, step.skipAtEnd);
+      dominators.addEdge(position, step.skipAtEnd);
     }
   }
 
   const Function &function;
   const LoopForest &loops;
   WaveFlow &flow;
-  /// The last block whose end the wave surely ran before it got here.
-  std::vector<uint32_t> dominator;
-  /// Where the latest edge to the block came from.
-  std::vector<uint32_t> lastSource;
+  WaveDominators dominators;
   std::vector<uint32_t> pendingBeforeBranch;
   /// By header, the targets of the waiting edges that leave its loop and no outer one.
   std::vector<llvm::SmallVector<uint32_t, 1>> loopExits;

@@ -16,13 +16,15 @@ using analysis::Regions;
 
 /// How many loops one instruction may leave.
 constexpr unsigned MaxLevels = 8;
+/// How many may leave a loop whose rounds can pass them by. Each may hold a register throughout.
+constexpr unsigned MaxSpeculated = 96;
 
 class Hoister {
 public:
   explicit Hoister(Function &function)
       : function(function), dominators(function), loops(function, dominators),
-        written(loops.loops().size()), position(function.blockCount()),
-        bypassedBefore(function.blockCount()) {}
+        written(loops.loops().size()), speculated(loops.loops().size()),
+        position(function.blockCount()), bypassedBefore(function.blockCount()) {}
 
   void run() {
     for (const auto [index, block] : llvm::enumerate(loops.blockOrder()))
@@ -76,14 +78,15 @@ private:
            op == Op::Opaque;
   }
 
-  bool canLeave(ValueId id, BlockId block, LoopId loop) const {
+  bool tryToLeave(ValueId id, BlockId block, LoopId loop) {
     for (unsigned index = 0; index < function.operandCount(id); ++index)
       if (loops.contains(loop, function[function.operand(id, index)].block))
         return false;
     if (function.op(id) == Op::Load &&
         (analysis::locationOf(function, id).regions & written[loop]) != 0)
       return false;
-    return bypassedBefore[block] <= loops[loop].begin || analysis::isSafeToSpeculate(function, id);
+    return bypassedBefore[block] <= loops[loop].begin ||
+           (analysis::isSafeToSpeculate(function, id) && ++speculated[loop] <= MaxSpeculated);
   }
 
   void hoist(ValueId id) {
@@ -93,7 +96,7 @@ private:
     BlockId block = function[id].block;
     for (unsigned level = 0; level < MaxLevels; ++level) {
       const LoopId loop = loops.loopOf(block);
-      if (loop == None || !canLeave(id, block, loop))
+      if (loop == None || !tryToLeave(id, block, loop))
         break;
       block = dominators.parent(loops[loop].header);
     }
@@ -106,6 +109,7 @@ private:
   const analysis::LoopForest loops;
   /// By loop.
   std::vector<Regions> written;
+  std::vector<unsigned> speculated;
   /// By block: its place in the loops' order, and one past the last place that can jump over it.
   std::vector<uint32_t> position;
   std::vector<uint32_t> bypassedBefore;
