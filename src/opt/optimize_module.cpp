@@ -6,6 +6,7 @@
 #include "opt/parallel.h"
 #include "opt/pipeline.h"
 #include "opt/real_calls.h"
+#include "opt/tail_recursion.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -27,10 +28,19 @@ std::optional<FloatMode> commonFloatMode(const Module &module, llvm::ArrayRef<ui
   return roots.empty() ? FloatMode() : modeOf(roots[0]);
 }
 
+/// As it is once tail recursion is gone.
+CallGraph findRemainingCalls(Module &module) {
+  const CallGraph graph = findCallGraph(module);
+  bool changed = false;
+  for (const uint32_t index : graph.calleesFirst)
+    changed |= graph.isRecursive[index] && removeTailRecursion(module, index);
+  return changed ? findCallGraph(module) : graph;
+}
+
 class ModuleOptimizer {
 public:
   ModuleOptimizer(Module &module, const PassContext &context)
-      : module(module), context(context), graph(findCallGraph(module)), calls(module),
+      : module(module), context(context), graph(findRemainingCalls(module)), calls(module),
         isSimplified(module.functions.size()) {}
 
   llvm::Error run(unsigned threads) {

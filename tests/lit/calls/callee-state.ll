@@ -23,6 +23,9 @@ define internal void @fill(ptr addrspace(5) %result, i32 %depth) noinline {
 deeper:
   %less = sub i32 %depth, 1
   call void @fill(ptr addrspace(5) %result, i32 %less)
+  %last = load i32, ptr addrspace(5) %result
+  %counted = add i32 %last, %depth
+  store i32 %counted, ptr addrspace(5) %result
   br label %done
 done:
   ret void
