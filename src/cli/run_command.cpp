@@ -62,6 +62,9 @@ public:
       llvm::Expected<run::Statistics> statistics = emulate();
       return statistics ? report(*statistics) : statistics.takeError();
     }
+    if (const auto target = llvm::expectedToOptional(
+            isa::findTarget(flags.getLastArgValue(OPT_mcpu), flags.getLastArgValue(OPT_mattr))))
+      wave = run::WaveShape::of(*target);
     llvm::Expected<run::Interpretation> result = interpret(input, workload.memory);
     return result ? report(result->statistics) : result.takeError();
   }
@@ -90,7 +93,7 @@ private:
     auto object = run::loadCodeObject(llvm::arrayRefFromStringRef(file), workload.memory);
     if (!object)
       return inFile(input, object.takeError());
-    waveSize = object->target.waveSize;
+    wave = run::WaveShape::of(object->target);
     if (object->shader)
       return emulateShader(
           *object, isElf(input) ? flags.getLastArgValue(OPT_mattr).contains("+wavefrontsize64")
@@ -162,7 +165,7 @@ private:
         names.emplace_back(definition.name);
     if (llvm::Error error = chooseKernel(names))
       return inFile(source, std::move(error));
-    auto result = run::interpret(imported->module, kernel, workload.launch, memory, waveSize);
+    auto result = run::interpret(imported->module, kernel, workload.launch, memory, wave);
     if (!result)
       return inFile(source, result.takeError());
     return result;
@@ -235,7 +238,7 @@ private:
   Workload &workload;
   llvm::MemoryBufferRef input;
   std::string kernel;
-  unsigned waveSize = 32;
+  run::WaveShape wave;
   bool isR600 = false;
 };
 

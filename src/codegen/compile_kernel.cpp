@@ -3,6 +3,9 @@
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/finish/stack.h"
 #include "codegen/gcn/half_loads.h"
+#include "codegen/gcn/opcode_facts.h"
+#include "codegen/gcn/packed_floats.h"
+#include "codegen/gcn/registers/accumulators.h"
 #include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/addresses.h"
 #include "codegen/gcn/select/calls.h"
@@ -117,7 +120,7 @@ private:
       lowerPointers(function, upperHalf);
       provideApertures(module, kernel, target, compiled);
       if (!kernel.isKernel)
-        lowerFunctionInputs(module, function);
+        lowerFunctionInputs(module, function, target);
     });
     pass("split-wide-integers", [&] {
       reduceWideOperations(function);
@@ -144,6 +147,43 @@ private:
     return llvm::Error::success();
   }
 
+  llvm::Expected<gcn::Allocation> scheduleAndAllocate(gcn::Function &code,
+                                                      gcn::RegisterLimits limits) {
+    gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(code); });
+    if (context.level > 0)
+      limits.expectedVector =
+          stage("schedule", [&] { return gcn::schedule(code, liveness, target, limits); });
+    const std::vector<gcn::Operand> unallocated =
+        context.verify ? code.operands : std::vector<gcn::Operand>();
+    auto allocation = stage("allocate", [&] {
+      return gcn::allocateRegisters(code, std::move(liveness), target, limits);
+    });
+    if (!allocation)
+      return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
+    if (llvm::Error error = verify(
+            "allocate", [&] { return gcn::verifyAllocation(code, unallocated, *allocation); }))
+      return error;
+    return allocation;
+  }
+
+  /// Sums go to accumulation registers only if the others do not suffice, since any use of them
+  /// but an MFMA then costs a move.
+  llvm::Expected<gcn::Allocation> allocateWithFewSpills(gcn::Function &code,
+                                                        gcn::RegisterLimits limits) {
+    if (limits.accumulator == 0 || !gcn::hasMatrixCoreInstruction(code))
+      return scheduleAndAllocate(code, limits);
+    gcn::Function moved = code;
+    llvm::Expected<gcn::Allocation> plain = scheduleAndAllocate(code, limits);
+    if (!plain || plain->vectorSlots == 0)
+      return plain;
+    gcn::moveSumsToAccumulators(moved);
+    auto other = llvm::expectedToOptional(scheduleAndAllocate(moved, limits));
+    if (!other || other->vectorSlots >= plain->vectorSlots)
+      return plain;
+    code = std::move(moved);
+    return std::move(*other);
+  }
+
   llvm::Error generate() {
     WaveFlow flow;
     pass("wave-flow", [&] { flow = planWaveFlow(function); });
@@ -155,6 +195,9 @@ private:
       return code.takeError();
     stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
     gcn::reserveRegisters(*code, target, kernel.isKernel, makesCalls);
+    // Callers, callees and inline assembly may have their own use for them.
+    if (!kernel.isKernel || code->clobbered.any())
+      limits.accumulator = 0;
     if (llvm::any_of(flow.steps, [](const Step &step) { return step.join == Join::Marked; })) {
       limits.vector = gcn::vectorLimitLeaving(*code, limits.vector, 1);
       code->markRegister = isa::gcn::reg::FirstVector + limits.vector;
@@ -162,20 +205,11 @@ private:
     // From gfx12, loads write their results out of order.
     if (context.level > 0 && target.generation == isa::Generation::Gfx11)
       stage("half-loads", [&] { gcn::joinHalfLoads(*code); });
-    gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(*code); });
-    if (context.level > 0)
-      limits.expectedVector =
-          stage("schedule", [&] { return gcn::schedule(*code, liveness, target, limits); });
-    const std::vector<gcn::Operand> unallocated =
-        context.verify ? code->operands : std::vector<gcn::Operand>();
-    auto allocation = stage("allocate", [&] {
-      return gcn::allocateRegisters(*code, std::move(liveness), target, limits);
-    });
+    if (context.level > 0 && hasOpcode(target, gcn::Opcode::v_pk_fma_f32))
+      stage("pack-floats", [&] { gcn::packFloats(*code); });
+    llvm::Expected<gcn::Allocation> allocation = allocateWithFewSpills(*code, limits);
     if (!allocation)
-      return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
-    if (llvm::Error error = verify(
-            "allocate", [&] { return gcn::verifyAllocation(*code, unallocated, *allocation); }))
-      return error;
+      return allocation.takeError();
 
     auto written = stage(
         "copies", [&] { return gcn::writeListing(module, *code, *allocation, target, frame); });
@@ -195,8 +229,7 @@ private:
     if (context.level > 0 && target.generation >= isa::Generation::Gfx10)
       stage("hints", [&] { gcn::insertHints(listing, isRdna3()); });
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
-    return verify("layout",
-                  [&] { return gcn::verifyOperands(listing, target, registerLimits().vector); });
+    return verify("layout", [&] { return gcn::verifyOperands(listing, target, registerLimits()); });
   }
 
   /// A limit that a function attribute may lower, but not below what one instruction or call needs.
@@ -209,10 +242,14 @@ private:
   }
 
   gcn::RegisterLimits registerLimits() const {
+    const unsigned vectors = requestedLimit(
+        "amdgpu-num-vgpr", gcn::vectorRegistersForGroup(target, kernel.maxFlatGroupSize));
+    const unsigned accumulators = requestedLimit(
+        "amdgpu-num-vgpr", gcn::accumulatorsForGroup(target, kernel.maxFlatGroupSize, vectors));
     return {.scalar = requestedLimit("amdgpu-num-sgpr",
                                      gcn::allocatableScalarRegisters(target, compiled.inputs)),
-            .vector = requestedLimit("amdgpu-num-vgpr",
-                                     gcn::vectorRegistersForGroup(target, kernel.maxFlatGroupSize)),
+            .vector = vectors - (gcn::readsPastShiftAmount(target) ? 1 : 0),
+            .accumulator = accumulators,
             .savingSlots = kernel.isKernel ? 0 : gcn::SavingSlots};
   }
 
@@ -220,7 +257,8 @@ private:
                    const gcn::Allocation &allocation) {
     compiled.scalarSpills = allocation.scalarSlots;
     compiled.vectorSpills = allocation.vectorSlots;
-    uint64_t bytes = frame.bytes + 4 * uint64_t{allocation.vectorSlots};
+    uint64_t bytes =
+        frame.bytes + 4 * uint64_t{allocation.vectorSlots - allocation.slotsInAccumulators};
     if (!kernel.isKernel)
       bytes = gcn::addEntryAndExit(listing, code, allocation, target, frame);
     else if (makesCalls)

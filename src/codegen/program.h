@@ -79,11 +79,20 @@ struct CompiledKernel {
   /// One past the highest register used.
   unsigned scalarRegisters = 0;
   unsigned vectorRegisters = 0;
+  unsigned accumulatorRegisters = 0;
   unsigned scalarSpills = 0;
   unsigned vectorSpills = 0;
   uint32_t ldsBytes = 0;
   /// For each work-item.
   uint32_t scratchBytes = 0;
+
+  /// On CDNA, where a0 lies in the wave's part of the register file.
+  unsigned firstAccumulator() const {
+    return vectorRegisters == 0 ? 4 : (vectorRegisters + 3) & ~3U;
+  }
+  unsigned vectorsAndAccumulators() const {
+    return accumulatorRegisters == 0 ? vectorRegisters : firstAccumulator() + accumulatorRegisters;
+  }
 };
 
 } // namespace lathe::codegen

@@ -68,10 +68,6 @@ llvm::Expected<Output> compileModule(llvm_io::Input &input, const Options &optio
   llvm::Expected<isa::Target> target = chooseTarget(input, options);
   if (!target)
     return target.takeError();
-  if (target->generation >= isa::Generation::Gfx11 && target->waveSize == 64)
-    return llvm::createStringError("wave64 is not supported on " + target->name);
-  if (isCdna(target->generation) || target->generation >= isa::Generation::Gfx12)
-    return llvm::createStringError("compiling for " + target->name + " is not supported");
   if (input.isR600 != isa::r600::isR600(*target))
     return failure::make(failure::BadInput,
                          input.isR600

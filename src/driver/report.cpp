@@ -18,7 +18,7 @@ uint32_t wavesByScalarRegisters(const codegen::CompiledKernel &kernel, const isa
 uint32_t occupancy(const codegen::CompiledKernel &kernel, uint32_t groupSize,
                    const isa::Target &target) {
   const uint32_t registers =
-      llvm::alignTo(std::max(kernel.vectorRegisters, 1U), target.vectorRegisterGranule);
+      llvm::alignTo(std::max(kernel.vectorsAndAccumulators(), 1U), target.vectorRegisterGranule);
   const uint32_t waves = std::min({target.maxWavesPerSimd, target.vectorRegisterFile / registers,
                                    wavesByScalarRegisters(kernel, target)});
   if (kernel.ldsBytes == 0)
@@ -39,7 +39,7 @@ std::vector<KernelReport> reportKernels(const object::Program &program,
     const object::Symbol &symbol = image.kernelSymbol(index);
     reports.push_back({
         .name = symbol.name,
-        .vectorRegisters = kernel.vectorRegisters,
+        .vectorRegisters = kernel.vectorsAndAccumulators(),
         .scalarRegisters = object::allocatedScalarRegisters(kernel, program.target),
         .occupancy = occupancy(kernel, program.definition(kernel).maxFlatGroupSize, program.target),
         .vectorSpills = kernel.vectorSpills,

@@ -1,4 +1,4 @@
-// Imports llvm.amdgcn.{raw,struct}.{buffer,tbuffer}.*, a large family that three operations cover.
+// Imports llvm.amdgcn.{raw,struct}[.ptr].{buffer,tbuffer}.*, which three operations cover.
 #include "llvm_io/body_importer.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -20,6 +20,9 @@ std::optional<AtomicOp> atomicNamed(llvm::StringRef name) {
       .Case("and", AtomicOp::And)
       .Case("or", AtomicOp::Or)
       .Case("xor", AtomicOp::Xor)
+      .Case("fadd", AtomicOp::FAdd)
+      .Case("fmin", AtomicOp::FMin)
+      .Case("fmax", AtomicOp::FMax)
       .Case("inc", AtomicOp::UIncWrap)
       .Case("dec", AtomicOp::UDecWrap)
       .Default(std::nullopt);
@@ -30,6 +33,7 @@ std::optional<Op> parseName(llvm::StringRef name, BufferAccess &access) {
   access.hasIndex = name.consume_front("struct.");
   if (!access.hasIndex && !name.consume_front("raw."))
     return std::nullopt;
+  name.consume_front("ptr.");
   access.hasFormat = name.consume_front("tbuffer.");
   if (!access.hasFormat && !name.consume_front("buffer."))
     return std::nullopt;
@@ -42,6 +46,15 @@ std::optional<Op> parseName(llvm::StringRef name, BufferAccess &access) {
   access.atomicOp = *atomicOp;
   access.comparesAndSwaps = name == "cmpswap";
   return Op::BufferAtomic;
+}
+
+/// A resource as four words, whether it was that or a pointer.
+ValueId asWords(Builder &builder, ValueId value) {
+  const Type type = builder.function.type(value);
+  if (!type.isPointer() || type.bits != 128)
+    return value;
+  return builder.cast(Op::Bitcast, builder.cast(Op::PtrToInt, value, Type::integer(128)),
+                      I32.withLanes(4));
 }
 
 } // namespace
@@ -59,11 +72,17 @@ std::optional<ValueId> BodyImporter::importBufferAccess(const llvm::CallInst &ca
   if (access.converts)
     isSupported = isWords && data.bits == 32;
   else if (op == Op::BufferAtomic)
-    isSupported = bits == 32 || bits == 64;
+    isSupported = bits == 32 || (bits == 64 && !data.isVector());
   if (!isSupported)
     return refuse(call, "a buffer access of this type is not supported");
   access.bytes = bits / 8;
-  return copyAs(*op, llvm::cast<llvm::Operator>(call), access.detail());
+  llvm::SmallVector<ValueId, 8> operands;
+  for (unsigned index = 0; index < call.arg_size(); ++index)
+    operands.push_back(asWords(builder, operandOf(call, index)));
+  // Once a pair of 16-bit floats has become a word, this tells their type.
+  if (op == Op::BufferAtomic && data.isVector())
+    operands.push_back(function.poison(data.scalar()));
+  return builder.make(*op, typeOf(call), operands, access.detail());
 }
 
 } // namespace lathe::llvm_io

@@ -202,6 +202,11 @@ ValueId BodyImporter::importMemoryAccess(const llvm::Instruction &instruction) {
     access.nonTemporal = instruction.hasMetadata(llvm::LLVMContext::MD_nontemporal);
     access.invariant = instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load);
   }
+  if (llvm::isa<llvm::AtomicRMWInst>(instruction)) {
+    access.noFineGrainedMemory = instruction.hasMetadata("amdgpu.no.fine.grained.memory");
+    access.noRemoteMemory = instruction.hasMetadata("amdgpu.no.remote.memory");
+    access.ignoresDenormalMode = instruction.hasMetadata("amdgpu.ignore.denormal.mode");
+  }
   if (const auto scope = llvm::getAtomicSyncScopeID(&instruction)) {
     const llvm::StringRef name = source.getContext().getSyncScopeName(*scope).value_or("");
     if (!convertScope(name, access))

@@ -1,5 +1,6 @@
 // Imports calls of intrinsics. One whose name is in ops.def becomes that operation; the others are
 // written with several, dropped if they are only hints, or refused.
+#include "ir/matrix_products.h"
 #include "llvm_io/body_importer.h"
 #include "llvm_io/opcodes.h"
 
@@ -39,6 +40,22 @@ bool isHint(llvm::Intrinsic::ID id) {
                                  amdgcn_s_setprio,
                                  amdgcn_unreachable},
                                 id);
+}
+
+/// llvm.amdgcn.make.buffer.rsrc, whose operands are the base, stride, size and flags.
+ValueId makeBufferResource(Builder &builder, llvm::ArrayRef<ValueId> operands, Type type) {
+  constexpr unsigned AddressBits = 48;
+  const ValueId base = builder.cast(Op::PtrToInt, operands[0], I64);
+  const ValueId stride =
+      builder.withConstant(Op::Shl, builder.resize(operands[1], I64), AddressBits);
+  const ValueId low = builder.binary(
+      Op::Or, builder.withConstant(Op::And, base, llvm::maskTrailingOnes<uint64_t>(AddressBits)),
+      stride);
+  const ValueId words[] = {builder.resize(low, I32),
+                           builder.resize(builder.withConstant(Op::LShr, low, 32), I32),
+                           builder.resize(operands[2], I32), operands[3]};
+  const ValueId tuple = builder.make(Op::BuildVector, I32.withLanes(4), words);
+  return builder.cast(Op::IntToPtr, builder.cast(Op::Bitcast, tuple, Type::integer(128)), type);
 }
 
 } // namespace
@@ -92,6 +109,12 @@ ValueId BodyImporter::importByName(const llvm::CallInst &call, const llvm::Funct
       return value;
   if (const auto access = importBufferAccess(call, name))
     return *access;
+  if (llvm::StringRef rest = name; rest.consume_front("amdgcn.")) {
+    const auto *product =
+        std::ranges::find(MatrixProducts, std::string_view(rest), &MatrixProduct::name);
+    if (product != std::end(MatrixProducts))
+      return copyAs(Op::MatrixProduct, llvm::cast<llvm::Operator>(call), product - MatrixProducts);
+  }
   uint64_t detail = 0;
   if (name.starts_with("amdgcn.image.")) {
     const auto [operation, suffix] = name.rsplit('.');
@@ -256,6 +279,12 @@ ValueId BodyImporter::importIntrinsic(const llvm::CallInst &call, const llvm::Fu
     return builder.make(Op::Trap, Void, {});
   case Intrinsic::amdgcn_addrspacecast_nonnull:
     return builder.cast(Op::AddrSpaceCast, operandOf(call, 0), type);
+  case Intrinsic::amdgcn_make_buffer_rsrc:
+    if (type.bits != 128)
+      return refuse(call, "a buffer resource must be a pointer to address space 8");
+    return makeBufferResource(
+        builder, {operandOf(call, 0), operandOf(call, 1), operandOf(call, 2), operandOf(call, 3)},
+        type);
   case Intrinsic::amdgcn_softwqm:
     return operandOf(call, 0);
   case Intrinsic::amdgcn_mov_dpp:

@@ -55,10 +55,10 @@ public:
         writeDescriptor(kernelIndex);
       ++kernelIndex;
     }
-    if (!program.module.functions.empty() && padsCode(program)) {
-      const auto codeEnd = llvm::format_hex(CodeEndWord, 10);
+    if (const auto padding = codePadding(program); padding && !program.module.functions.empty()) {
+      const auto codeEnd = llvm::format_hex(padding->word, 10);
       out << "\n\t.text\n\t.balignl " << InstructionCacheLine << ", " << codeEnd << '\n';
-      out << "\t.fill " << CodeEndBytes / 4 << ", 4, " << codeEnd << '\n';
+      out << "\t.fill " << padding->count << ", 4, " << codeEnd << '\n';
     }
     for (const auto [global, symbol] : llvm::zip(program.module.globals, image.symbolOfGlobal))
       if (symbol != ir::None && global.function == ir::None)

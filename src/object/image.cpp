@@ -160,9 +160,9 @@ private:
   }
 
   void finishCode() {
-    if (!code.empty() && padsCode(program)) {
-      alignCode(InstructionCacheLine, CodeEndWord);
-      code.append(CodeEndBytes / 4, CodeEndWord);
+    if (const auto padding = codePadding(program); padding && !code.empty()) {
+      alignCode(InstructionCacheLine, padding->word);
+      code.append(padding->count, padding->word);
     }
     Section &text = image.sections[Text];
     text.size = code.size_in_bytes();

@@ -14,7 +14,6 @@ constexpr unsigned FunctionAlignment = 4;
 /// The instruction prefetcher reads up to three cache lines past the end of the code, so those
 /// hold s_code_end (RDNA3 ISA, "Shader Padding Requirement").
 constexpr unsigned InstructionCacheLine = 128;
-constexpr unsigned CodeEndBytes = 3 * InstructionCacheLine;
 constexpr uint32_t CodeEndWord = 0xbf9f0000;
 
 /// Mesa's loader gives these symbols the first two words of the scratch resource.
@@ -24,9 +23,20 @@ constexpr llvm::StringLiteral ScratchResourceSymbols[] = {"SCRATCH_RSRC_DWORD0",
 /// Whether an amd_kernel_code_t stands before the kernel's code.
 bool hasMesaHeader(const Program &program, const codegen::CompiledKernel &kernel);
 
-/// Whether the code ends in s_code_end.
-inline bool padsCode(const Program &program) {
-  return program.isForHsa() && program.target.generation >= isa::Generation::Gfx10;
+/// What follows the last instruction, once the code is aligned to a cache line.
+struct CodePadding {
+  uint32_t word;
+  unsigned count;
+};
+
+/// CDNA fetches further ahead, and has s_nop for that.
+inline std::optional<CodePadding> codePadding(const Program &program) {
+  constexpr uint32_t Nop = 0xbf800000;
+  if (program.isForHsa() && isCdna(program.target.generation))
+    return CodePadding{Nop, 8 * InstructionCacheLine / 4};
+  if (program.isForHsa() && program.target.generation >= isa::Generation::Gfx10)
+    return CodePadding{CodeEndWord, 3 * InstructionCacheLine / 4};
+  return std::nullopt;
 }
 
 struct Relocation {

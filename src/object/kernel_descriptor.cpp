@@ -20,14 +20,17 @@ constexpr uint32_t Rsrc1 = 8 * KernelDescriptor::Rsrc1Field;
 constexpr uint32_t Rsrc2 = 8 * KernelDescriptor::Rsrc2Field;
 constexpr uint32_t Properties = 448;
 
-constexpr uint64_t MaxPrefetchedLines = 63;
+uint64_t maxPrefetchedLines(const isa::Target &target) {
+  return target.generation >= Generation::Gfx12 ? 255 : 63;
+}
 
 uint32_t denormalMode(bool flush) {
   return flush ? 0 : 3;
 }
 
 uint32_t vectorRegisterBlocks(unsigned registers, const isa::Target &target) {
-  return llvm::divideCeil(std::max(registers, 1U), target.waveSize == 32 ? 8 : 4) - 1;
+  const unsigned block = target.waveSize == 32 || isCdna(target.generation) ? 8 : 4;
+  return llvm::divideCeil(std::max(registers, 1U), block) - 1;
 }
 
 /// From gfx10, each wave has all scalar registers.
@@ -57,7 +60,7 @@ public:
     addModes();
     if (program.isForHsa() && target.generation >= Generation::Gfx11)
       add("inst_pref_size", nullptr, Rsrc3 + 4,
-          std::min(llvm::divideCeil(codeBytes, InstructionCacheLine), MaxPrefetchedLines));
+          std::min(llvm::divideCeil(codeBytes, InstructionCacheLine), maxPrefetchedLines(target)));
     return std::move(descriptor);
   }
 
@@ -101,7 +104,7 @@ private:
         {"workgroup_group_segment_byte_size", 512, kernel.ldsBytes},
         {"kernarg_segment_byte_size", 576, argumentBytes},
         {"wavefront_sgpr_count", 672, allocatedScalarRegisters(kernel, target)},
-        {"workitem_vgpr_count", 688, kernel.vectorRegisters},
+        {"workitem_vgpr_count", 688, kernel.vectorsAndAccumulators()},
         {"kernarg_segment_alignment", 800, llvm::Log2_32(std::max(segment.alignment, 16U))},
         {"group_segment_alignment", 808, 4},
         {"private_segment_alignment", 816, 4},
@@ -146,12 +149,16 @@ private:
   }
 
   void addRegisterCounts() {
-    add("next_free_vgpr", nullptr, ir::None, kernel.vectorRegisters);
+    add("next_free_vgpr", nullptr, ir::None, kernel.vectorsAndAccumulators());
     add(nullptr, "granulated_workitem_vgpr_count", Rsrc1,
-        vectorRegisterBlocks(kernel.vectorRegisters, target));
+        vectorRegisterBlocks(kernel.vectorsAndAccumulators(), target));
     add("next_free_sgpr", nullptr, ir::None, kernel.scalarRegisters);
     add(nullptr, "granulated_wavefront_sgpr_count", Rsrc1 + 6,
         scalarRegisterBlocks(kernel, target));
+    if (program.isForHsa() && target.accumulatorRegisters != 0) {
+      add("accum_offset", nullptr, ir::None, kernel.firstAccumulator());
+      add(nullptr, nullptr, Rsrc3, kernel.firstAccumulator() / 4 - 1);
+    }
     add("reserve_vcc", nullptr, ir::None, kernel.usesVcc);
     if (target.has(Feature::Flat) && !target.has(Feature::ScratchInstructions))
       add("reserve_flat_scratch", nullptr, ir::None, inputs.flatScratchBase);
@@ -167,8 +174,10 @@ private:
     } else {
       add(nullptr, "float_mode", Rsrc1 + 12, single << 4 | others << 6);
     }
-    add("dx10_clamp", "enable_dx10_clamp", Rsrc1 + 21, 1);
-    add("ieee_mode", "enable_ieee_mode", Rsrc1 + 23, definition.stage == ir::Stage::Kernel);
+    if (target.generation < Generation::Gfx12) {
+      add("dx10_clamp", "enable_dx10_clamp", Rsrc1 + 21, 1);
+      add("ieee_mode", "enable_ieee_mode", Rsrc1 + 23, definition.stage == ir::Stage::Kernel);
+    }
     if (target.generation < Generation::Gfx10)
       return;
     add("workgroup_processor_mode", "enable_wgp_mode", Rsrc1 + 29, target.groupSpansTwoUnits());
@@ -207,7 +216,8 @@ unsigned allocatedScalarRegisters(const CompiledKernel &kernel, const isa::Targe
     return WithInitBug;
   // From the end: VCC, the XNACK mask and the flat scratch base.
   unsigned special = kernel.usesVcc ? 2 : 0;
-  if (target.generation < Generation::Gfx10 && kernel.inputs.flatScratchBase)
+  if (target.generation < Generation::Gfx10 &&
+      (kernel.inputs.flatScratchBase || target.has(Feature::ScratchInstructions)))
     special = 6;
   else if (target.generation < Generation::Gfx10 && target.has(Feature::Xnack))
     special = 4;

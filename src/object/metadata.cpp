@@ -132,6 +132,8 @@ private:
     const KernargSegment segment = kernargSegment(definition, kernel);
     writer.beginMap();
 
+    if (program.target.accumulatorRegisters != 0)
+      number(".agpr_count", kernel.accumulatorRegisters);
     writer.key(".args");
     writer.beginArray();
     for (const ir::Parameter &parameter : definition.parameters)
@@ -151,7 +153,7 @@ private:
       text(".language", "OpenCL C");
       numbers(".language_version", *module.openClVersion);
     }
-    number(".max_flat_workgroup_size", definition.maxFlatGroupSize);
+    number(".max_flat_workgroup_size", std::min(definition.maxFlatGroupSize, largestGroup(kernel)));
     text(".name", image.kernelSymbol(index).name);
     number(".private_segment_fixed_size", kernel.scratchBytes);
     if (definition.requiredGroupSize)
@@ -164,7 +166,7 @@ private:
     writer.key(".uses_dynamic_stack");
     writer.boolean(kernel.usesDynamicStack);
     text(".vec_type_hint", definition.vectorTypeHint);
-    number(".vgpr_count", kernel.vectorRegisters);
+    number(".vgpr_count", kernel.vectorsAndAccumulators());
     number(".vgpr_spill_count", kernel.vectorSpills);
     number(".wavefront_size", program.target.waveSize);
     if (program.target.generation >= isa::Generation::Gfx10)
@@ -172,6 +174,16 @@ private:
     if (definition.groupSizeHint)
       numbers(".workgroup_size_hint", *definition.groupSizeHint);
     writer.end();
+  }
+
+  /// Less than the IR allows only on CDNA, for a kernel that calls another object.
+  uint32_t largestGroup(const CompiledKernel &kernel) const {
+    const isa::Target &target = program.target;
+    const uint32_t registers =
+        llvm::alignTo(std::max(kernel.vectorsAndAccumulators(), 1U), target.vectorRegisterGranule);
+    return kernel.accumulatorRegisters == 0
+               ? UINT32_MAX
+               : target.vectorRegisterFile / registers * target.simdsForGroup() * target.waveSize;
   }
 
   void writeArgument(const ir::Parameter &parameter) {

@@ -140,7 +140,7 @@ llvm::Error runGroup(Device &device, uint32_t kernel, const Size3 &id) {
 } // namespace
 
 llvm::Expected<Interpretation> interpret(const ir::Module &module, llvm::StringRef kernel,
-                                         const Launch &launch, Memory &memory, unsigned waveSize) {
+                                         const Launch &launch, Memory &memory, WaveShape wave) {
   const auto found = llvm::find_if(module.functions, [&](const ir::Definition &definition) {
     return definition.isKernel && definition.name == kernel;
   });
@@ -148,7 +148,7 @@ llvm::Expected<Interpretation> interpret(const ir::Module &module, llvm::StringR
     return llvm::createStringError("there is no kernel '" + kernel + "'");
   const uint32_t index = found - module.functions.begin();
 
-  Device device{module, launch, memory, waveSize};
+  Device device{module, launch, memory, wave.size, wave.permutationSpan};
   device.routines.resize(module.functions.size());
   device.globalAddresses.resize(module.globals.size());
   auto dispatch = prepareDispatch(layoutOf(*found, placeInLds(device, index)), launch, memory);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "isa/gcn/lanes.h"
 #include "run/launch.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -20,10 +21,19 @@ struct Interpretation {
   bool isUndefined(uint64_t address) const { return undefinedBits.contains(address); }
 };
 
+/// What wave operations see of the GPU.
+struct WaveShape {
+  unsigned size = 32;
+  unsigned permutationSpan = 32;
+
+  static WaveShape of(const isa::Target &target) {
+    return {target.waveSize, isa::gcn::permutationSpan(target.generation, target.waveSize)};
+  }
+};
+
 /// `memory` holds the launch's buffers; the module's globals are added to it. An error names the
 /// instruction, the work-item and the cause.
 llvm::Expected<Interpretation> interpret(const ir::Module &module, llvm::StringRef kernel,
-                                         const Launch &launch, Memory &memory,
-                                         unsigned waveSize = 32);
+                                         const Launch &launch, Memory &memory, WaveShape wave = {});
 
 } // namespace lathe::run

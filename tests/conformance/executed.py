@@ -17,7 +17,7 @@ from modules import Module, select_modules
 from peer import tinygrad_code_object
 from piglit import make_piglit_parser, run_piglit
 from piglit_runs import LLC, Statistics, read_statistics
-from tinygrad_kernels import launch_of
+from tinygrad_kernels import MAX_SECONDS, launch_of
 
 WORST = 10
 MEASURES: dict[str, Callable[[Statistics], int]] = {
@@ -46,7 +46,8 @@ def run_tinygrad_with_llvm(module: Module, options: argparse.Namespace, *flags: 
 
 
 def tinygrad_words(module: Module) -> list[str]:
-    return [*launch_of(module.raw), "--random=1", "--max-groups=1", "--quiet", "--stats"]
+    return [*launch_of(module.raw), "--random=1", "--max-groups=1", MAX_SECONDS, "--quiet",
+            "--stats"]
 
 
 def tinygrad_pair(options: argparse.Namespace, module: Module) -> Pair | None:

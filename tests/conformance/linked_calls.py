@@ -21,7 +21,7 @@ WORK_ITEMS = 70
 # llc gives a kernel only the registers that the functions of its own module use.
 ROOM_FOR_CALLEES = """
 define void @room() {
-  call void asm sideeffect "", "~{v255},~{s87}"()
+  call void asm sideeffect "", "~{v255},~{s87}ACCUMULATORS"()
   ret void
 }
 """
@@ -30,6 +30,8 @@ define void @room() {
 def check(seed: int, options: argparse.Namespace) -> None:
     modules = Chain(random.Random(seed)).modules()
     target = [f"-mcpu={options.cpu}", *([f"-mattr={options.mattr}"] if options.mattr else [])]
+    has_accumulators = options.cpu.startswith(("gfx90a", "gfx94"))
+    room = ROOM_FOR_CALLEES.replace("ACCUMULATORS", ",~{a63}" if has_accumulators else "")
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.save / str(seed) if options.save else Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +43,7 @@ def check(seed: int, options: argparse.Namespace) -> None:
                     source, "-o", source.with_suffix(".o"))
             else:
                 run("llc-22", *target, "-filetype=obj", "-o", source.with_suffix(".o"),
-                    stdin=(text + (ROOM_FOR_CALLEES if index == 0 else "")).encode())
+                    stdin=(text + (room if index == 0 else "")).encode())
         whole, code = folder / "whole.bc", folder / "linked.hsaco"
         run("llvm-link-22", *sources, "-o", whole)
         run("ld.lld-22", "-shared", *(source.with_suffix(".o") for source in sources), "-o", code)

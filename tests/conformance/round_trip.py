@@ -6,6 +6,7 @@ Code, descriptors, data, metadata, symbols and relocations must all be the same.
 
 import argparse
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -50,14 +51,15 @@ def compare(own: ObjectFile, assembled: ObjectFile) -> None:
         raise Failed(f"the symbol '{min(symbol.name for symbol in ours ^ theirs)}' differs")
 
 
-def assemble(assembly: bytes, cpu: str) -> ObjectFile:
+def assemble(assembly: bytes, cpu: str, flags: Sequence[str] = ()) -> ObjectFile:
     command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-filetype=obj"]
-    return ObjectFile(run(*command, stdin=assembly))
+    wave_size = [flag for flag in flags if flag.startswith("-mattr=+wavefrontsize")]
+    return ObjectFile(run(*command, *wave_size, stdin=assembly))
 
 
 def check(path: Path, options: argparse.Namespace) -> None:
     command = [options.lathe, "compile", path, f"-mcpu={options.cpu}", *options.flags]
-    assembled = assemble(run(*command, "-filetype=asm"), options.cpu)
+    assembled = assemble(run(*command, "-filetype=asm"), options.cpu, options.flags)
     compare(ObjectFile(run(*command, "-filetype=obj")), assembled)
 
 

@@ -21,6 +21,8 @@ from modules import select_modules
 from peer import tinygrad_code_object
 
 LLVM = "llvm"
+# The longest group takes about as long as `lathe run` allows by default.
+MAX_SECONDS = "--max-seconds=120"
 # Relative to the largest element. The results are rounded to 16 bits.
 PRODUCT_TOLERANCE = 2.0 ** -7
 
@@ -38,7 +40,8 @@ def run_first_group(path: Path, level: str, options: argparse.Namespace, *flags:
         code, how = tinygrad_code_object(path, options.cpu, options.corpus / "llc"), []
     return run(
         options.lathe, "run", code, f"-mcpu={options.cpu}", "-mattr=+cumode", *how,
-        *launch_of(path), f"--random={options.seed}", "--max-groups=1", *flags, *options.flags,
+        *launch_of(path), f"--random={options.seed}", "--max-groups=1", MAX_SECONDS,
+        *flags, *options.flags,
     )
 
 

@@ -24,9 +24,19 @@ struct Gpu {
 };
 
 /// One GPU of each kind that gets different code.
-inline constexpr llvm::StringLiteral DistinctGpus[] = {
-    "cypress",        "gfx600",  "gfx802/-flat-for-global",  "gfx803",
-    "gfx900",         "gfx1030", "gfx1030/+wavefrontsize64", "gfx1100",
-    "gfx1151/+cumode"};
+inline constexpr llvm::StringLiteral DistinctGpus[] = {"cypress",
+                                                       "gfx600",
+                                                       "gfx802/-flat-for-global",
+                                                       "gfx803",
+                                                       "gfx900",
+                                                       "gfx1030",
+                                                       "gfx1030/+wavefrontsize64",
+                                                       "gfx1100",
+                                                       "gfx90a",
+                                                       "gfx942",
+                                                       "gfx1100/+wavefrontsize64",
+                                                       "gfx1151/+cumode",
+                                                       "gfx1201",
+                                                       "gfx1200/+wavefrontsize64"};
 
 } // namespace lathe::random

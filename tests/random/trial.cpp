@@ -60,7 +60,7 @@ public:
       return error;
     expected = initial;
     if (llvm::Error error =
-            run::interpret(source.module, "k", launch, expected, gpu.target.waveSize)
+            run::interpret(source.module, "k", launch, expected, run::WaveShape::of(gpu.target))
                 .moveInto(interpretation))
       return error;
     if (!isa::r600::isR600(gpu.target))

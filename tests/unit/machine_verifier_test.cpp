@@ -86,7 +86,7 @@ TEST(OperandCheck, FindsWhatTheHardwareCannotDo) {
                            std::initializer_list<Encodable> sources) {
     Listing listing;
     listing.add(opcode, {Encodable::registers(result)}, sources);
-    return passes(verifyOperands(listing, target, 16));
+    return passes(verifyOperands(listing, target, {.scalar = 16, .vector = 16}));
   };
   const auto reg = [](unsigned number) { return Encodable::registers(number); };
   const auto constant = Encodable::constant;

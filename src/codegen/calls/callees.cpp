@@ -117,11 +117,14 @@ void Callees::addUsage(llvm::MutableArrayRef<CompiledKernel> compiled) const {
   // Other compilers, too, leave room for the largest work-group in a function.
   const unsigned foreignVectors =
       gcn::vectorRegistersForGroup(target, Definition().maxFlatGroupSize);
-  std::array<CompiledKernel, 2> unknown{CompiledKernel{},
-                                        CompiledKernel{.usesVcc = true,
-                                                       .usesDynamicStack = true,
-                                                       .scalarRegisters = target.scalarRegisters,
-                                                       .vectorRegisters = foreignVectors}};
+  // On CDNA, LLVM may make half of these accumulation registers, and nothing tells whether it has.
+  const unsigned foreignAccumulators = std::min(target.accumulatorRegisters, foreignVectors / 2);
+  std::array<CompiledKernel, 2> unknown{
+      CompiledKernel{}, CompiledKernel{.usesVcc = true,
+                                       .usesDynamicStack = true,
+                                       .scalarRegisters = target.scalarRegisters,
+                                       .vectorRegisters = foreignVectors,
+                                       .accumulatorRegisters = foreignAccumulators}};
   const auto usage = [&](uint32_t node) -> CompiledKernel & {
     return node < compiled.size() ? compiled[node] : unknown[node - compiled.size()];
   };
@@ -142,6 +145,7 @@ void Callees::addUsage(llvm::MutableArrayRef<CompiledKernel> compiled) const {
     const CompiledKernel &other = usage(callee);
     bool changed = raise(own.scalarRegisters, other.scalarRegisters);
     changed |= raise(own.vectorRegisters, other.vectorRegisters);
+    changed |= raise(own.accumulatorRegisters, other.accumulatorRegisters);
     changed |= raise(own.usesVcc, other.usesVcc);
     changed |= raise(own.usesDynamicStack, other.usesDynamicStack);
     return changed;

@@ -25,8 +25,19 @@ unsigned axisOf(Op op, Op first) {
   return static_cast<unsigned>(op) - static_cast<unsigned>(first);
 }
 
+/// Where the hardware puts the ids in trap registers, they stay there.
+ValueId groupId(Builder &builder, unsigned axis, const isa::Target &target) {
+  if (!target.has(isa::Feature::GroupIdsInTrapRegisters))
+    return builder.make(Op::ScalarInput, I32, {}, GroupIdX + axis);
+  if (axis == 0)
+    return builder.make(Op::ScalarInput, I32, {}, isa::gcn::reg::GroupIdX);
+  const ValueId both = builder.make(Op::ScalarInput, I32, {}, isa::gcn::reg::GroupIdsYZ);
+  return axis == 1 ? builder.withConstant(Op::And, both, 0xffff)
+                   : builder.withConstant(Op::LShr, both, 16);
+}
+
 /// None if `op` reads nothing of the launch.
-ValueId read(const Module &module, Builder &builder, Op op) {
+ValueId read(const Module &module, Builder &builder, Op op, const isa::Target &target) {
   switch (op) {
   case Op::DispatchPtr:
     return scalarPair(builder, DispatchPointer);
@@ -41,7 +52,7 @@ ValueId read(const Module &module, Builder &builder, Op op) {
   case Op::WorkGroupIdX:
   case Op::WorkGroupIdY:
   case Op::WorkGroupIdZ:
-    return builder.make(Op::ScalarInput, I32, {}, GroupIdX + axisOf(op, Op::WorkGroupIdX));
+    return groupId(builder, axisOf(op, Op::WorkGroupIdX), target);
   case Op::PackedWorkItemIds:
     return itemIds(builder);
   case Op::WorkItemIdX:
@@ -58,11 +69,11 @@ ValueId read(const Module &module, Builder &builder, Op op) {
 
 } // namespace
 
-void lowerFunctionInputs(const Module &module, Function &function) {
+void lowerFunctionInputs(const Module &module, Function &function, const isa::Target &target) {
   Builder builder(function);
   for (const ValueId id : instructionsInOrder(function)) {
     builder.moveBefore(function.block(Function::Entry).first);
-    if (const ValueId value = read(module, builder, function.op(id)); value != None)
+    if (const ValueId value = read(module, builder, function.op(id), target); value != None)
       function.replaceAndErase(id, value);
   }
 }

@@ -22,6 +22,7 @@ llvm::Expected<Frame> lowerCalls(const ir::Module &module, ir::Definition &defin
 
 /// Replaces what a function asks of the launch by the registers that its caller set. It runs once
 /// pointers are integers.
-void lowerFunctionInputs(const ir::Module &module, ir::Function &function);
+void lowerFunctionInputs(const ir::Module &module, ir::Function &function,
+                         const isa::Target &target);
 
 } // namespace lathe::codegen

@@ -53,7 +53,7 @@ void join(Function &code, const Instruction &earlier, Instruction &later, bool i
 
 bool fillsHalf(const Instruction &instruction) {
   return instruction.sourceCount > SourcesOfLoad && instruction.pseudo == Pseudo::No &&
-         info(instruction.opcode).has(isa::gcn::flag::KeepsDestination);
+         !instruction.tiedSource && info(instruction.opcode).has(isa::gcn::flag::KeepsDestination);
 }
 
 void joinHalfLoads(Function &code) {

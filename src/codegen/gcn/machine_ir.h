@@ -19,11 +19,17 @@ using isa::gcn::Opcode;
 using Unit = uint32_t;
 
 /// Registers are numbered as in isa::gcn::reg.
-constexpr unsigned RegisterNumbers = 512;
+constexpr unsigned RegisterNumbers = isa::gcn::reg::FirstAccumulator + 256;
 using RegisterSet = std::bitset<RegisterNumbers>;
 
 /// SCC has one register, which selection keeps free between a definition and its uses.
-enum class Bank : uint8_t { Scalar, Vector, Scc };
+enum class Bank : uint8_t { Scalar, Vector, Accumulator, Scc };
+
+constexpr Bank bankOf(unsigned reg) {
+  if (reg >= isa::gcn::reg::FirstAccumulator)
+    return Bank::Accumulator;
+  return reg >= isa::gcn::reg::FirstVector ? Bank::Vector : Bank::Scalar;
+}
 
 struct Operand {
   enum class Kind : uint8_t { Absent, Virtual, Physical, Constant, Slot };
@@ -46,7 +52,7 @@ struct Operand {
   }
   static Operand physical(unsigned reg, unsigned words = 1) {
     return {.kind = Kind::Physical,
-            .bank = reg >= isa::gcn::reg::FirstVector ? Bank::Vector : Bank::Scalar,
+            .bank = bankOf(reg),
             .words = static_cast<uint8_t>(words),
             .id = reg};
   }
@@ -175,6 +181,8 @@ struct Function {
 
   /// Feature::AlignedVectorTuples.
   bool alignsVectors = false;
+  /// Some units have Bank::Accumulator.
+  bool usesAccumulators = false;
 
   /// Scalar pairs start at an even register and longer tuples at a multiple of four
   /// (RDNA3 ISA, 3.3.1.3).

@@ -94,7 +94,7 @@ Results Selector::emit(Opcode opcode, llvm::ArrayRef<Input> sources, Modifiers m
   for (unsigned index = 0; index < folded.size(); ++index) {
     if (row.takesSignModifiers(index))
       folded[index] = withFoldedModifiers(folded[index], bitsOf(row.sources[index]), takesAbsolute);
-    if (isHalfRegister(row.sources[index]) && target.generation >= isa::Generation::Gfx11)
+    if (isHalfRegister(row.sources[index]) && target.has(isa::Feature::HalfRegisters))
       folded[index] = withFoldedShift(folded[index]);
   }
   return emitter.emit(opcode, folded, modifiers);

@@ -6,33 +6,52 @@
 //
 // Bytes and halves are changed inside their word. Scratch is one work-item's own, so a plain load
 // and store do there.
+#include "codegen/gcn/select/memory_opcodes.h"
 #include "codegen/lower/lower.h"
 #include "ir/builder.h"
-#include "isa/gcn/table.h"
 
 namespace lathe::codegen {
 namespace {
 
 using namespace ir;
+using isa::Generation;
+using isa::gcn::Format;
+
+/// Float atomics do nothing on fine-grained memory, which the host shares. gfx942 and gfx12 fail
+/// only if that memory is also on another device, and is used from there too.
+bool floatAtomicsWork(MemoryAccess access, const isa::Target &target) {
+  const bool reachesOwnMemory =
+      target.generation == Generation::Gfx942 || target.generation >= Generation::Gfx12;
+  return access.noFineGrainedMemory ||
+         (reachesOwnMemory && (access.scope < Scope::System || access.noRemoteMemory));
+}
+
+Format formatFor(unsigned addressSpace, const isa::Target &target) {
+  if (addressSpace == space::Local)
+    return Format::Ds;
+  if (addressSpace != space::Flat && target.has(isa::Feature::GlobalInstructions))
+    return Format::Global;
+  return target.has(isa::Feature::Flat) ? Format::Flat : Format::Mubuf;
+}
 
 bool isOneInstruction(const Function &function, ValueId id, const isa::Target &target) {
   const Type type = function.type(id);
   const unsigned addressSpace = function.type(function.operand(id, 0)).addressSpace;
-  if (addressSpace == space::Private || type.isVector() || type.bits < 32)
+  const bool isPairOfHalves = type.isFloat() && type.bits == 16 && type.lanes == 2;
+  if (addressSpace == space::Private || ((type.isVector() || type.bits < 32) && !isPairOfHalves))
     return false;
   if (function.op(id) == Op::CmpXchg)
     return true;
-  switch (const AtomicOp op = function[id].access().atomicOp) {
-  case AtomicOp::FAdd:
-    // The global one does nothing on memory that the host shares.
-    return addressSpace == space::Local && type == F32 &&
-           hasOpcode(target, isa::gcn::Opcode::ds_add_f32);
-  case AtomicOp::UIncWrap:
-  case AtomicOp::UDecWrap:
+  const MemoryAccess access = function[id].access();
+  const auto opcode =
+      gcn::atomicOpcode(formatFor(addressSpace, target), access.atomicOp, type.scalar(), true);
+  if (!opcode || !hasOpcode(target, *opcode))
+    return false;
+  if (!type.isFloat() || access.atomicOp == AtomicOp::Xchg || addressSpace == space::Local)
     return true;
-  default:
-    return op <= AtomicOp::UMin && op != AtomicOp::Nand;
-  }
+  const bool flushes = target.generation == Generation::Gfx90a && type == F32;
+  return floatAtomicsWork(access, target) &&
+         (!flushes || access.ignoresDenormalMode || function.floatMode.flushF32);
 }
 
 Op plainOperation(AtomicOp op) {
@@ -146,8 +165,14 @@ void expandAtomics(Function &function, const isa::Target &target) {
   // Backwards, so that splitting a block moves each instruction once.
   for (const ValueId id : llvm::reverse(instructions)) {
     const bool isAtomic = function.op(id) == Op::AtomicRMW || function.op(id) == Op::CmpXchg;
-    if (!isAtomic || isOneInstruction(function, id, target))
+    if (!isAtomic)
       continue;
+    if (isOneInstruction(function, id, target)) {
+      // For gcn::atomicElement.
+      if (const Type type = function.type(id); type.isVector())
+        function.appendOperand(id, function.poison(type.scalar()));
+      continue;
+    }
     builder.moveBefore(id);
     if (function.type(function.operand(id, 0)).addressSpace == space::Private)
       expandInScratch(builder, id);

@@ -64,6 +64,10 @@ constexpr MatrixShape Shapes[] = {
 
 } // namespace
 
+llvm::ArrayRef<MatrixShape> matrixShapes() {
+  return Shapes;
+}
+
 const MatrixShape *findMatrixShape(Opcode opcode) {
   const MatrixShape *found =
       llvm::find_if(Shapes, [&](const MatrixShape &shape) { return shape.opcode == opcode; });

@@ -2,36 +2,14 @@
 // compute (RDNA3 ISA 7.9, RDNA4 ISA 7.12, CDNA3 ISA 7.1).
 #pragma once
 
+#include "ir/matrix_products.h"
 #include "isa/gcn/table.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace lathe::isa::gcn {
 
-constexpr unsigned MatrixSize = 16;
-
-struct MatrixPosition {
-  unsigned row;
-  unsigned column;
-};
-
-/// How many registers hold C or D on gfx11.
-constexpr unsigned accumulatorWords(unsigned waveSize) {
-  return MatrixSize * MatrixSize / waveSize;
-}
-
-/// The element of C or D that `lane` has in register number `word` on gfx11.
-constexpr MatrixPosition accumulatorPosition(unsigned lane, unsigned word, unsigned waveSize) {
-  return {.row = word * (waveSize / MatrixSize) + lane / MatrixSize, .column = lane % MatrixSize};
-}
-
-/// XF32 is a float of which ten bits of the fraction count.
-enum class Element : uint8_t { F64, F32, XF32, F16, BF16, FP8, BF8, I32, I8, I4 };
-
-constexpr unsigned bitsOf(Element element) {
-  constexpr uint8_t Bits[] = {64, 32, 32, 16, 16, 8, 8, 32, 8, 4};
-  return Bits[static_cast<unsigned>(element)];
-}
+using Element = ir::MatrixElement;
 
 struct MatrixShape {
   Opcode opcode;
@@ -52,6 +30,8 @@ struct MatrixShape {
     return sum == Element::F64 && generation == Generation::Gfx942;
   }
 };
+
+llvm::ArrayRef<MatrixShape> matrixShapes();
 
 /// Null unless it is a WMMA or an MFMA.
 const MatrixShape *findMatrixShape(Opcode opcode);

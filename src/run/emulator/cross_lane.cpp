@@ -1,57 +1,14 @@
 #include "run/emulator/cross_lane.h"
 
+#include "isa/gcn/lanes.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace lathe::run::emulator {
 namespace {
 
 using enum Opcode;
-namespace dpp = isa::gcn::dpp;
-
-constexpr unsigned RowLanes = 16;
-
-/// Counted within the row (RDNA3 ISA 7.7.1). It may lie outside.
-unsigned dppSource(unsigned control, unsigned lane) {
-  if (control < dpp::RowShiftLeft)
-    return (lane & ~3U) | (control >> 2 * (lane & 3) & 3);
-  const unsigned amount = control % RowLanes;
-  switch (control - amount) {
-  case dpp::RowShiftLeft:
-    return lane + amount;
-  case dpp::RowShiftRight:
-    return lane - amount;
-  case dpp::RowRotateRight:
-    return (lane - amount) % RowLanes;
-  case dpp::RowShare:
-    return amount;
-  case dpp::RowXor:
-    return lane ^ amount;
-  default:
-    return lane ^ (control == dpp::RowMirror ? 15 : 7);
-  }
-}
-
-/// The lane that DPP names, or a number past the wave.
-unsigned dppSourceInWave(unsigned control, unsigned lane) {
-  const unsigned rowStart = lane - lane % RowLanes;
-  switch (control) {
-  case dpp::WaveShiftLeft:
-    return lane + 1;
-  case dpp::WaveShiftRight:
-    return lane - 1;
-  case dpp::WaveRotateLeft:
-    return (lane + 1) % MaxWaveSize;
-  case dpp::WaveRotateRight:
-    return (lane - 1) % MaxWaveSize;
-  case dpp::RowBroadcast15:
-    return rowStart - 1;
-  case dpp::RowBroadcast31:
-    return lane >= 32 ? 31 : MaxWaveSize;
-  default:
-    const unsigned source = dppSource(control, lane % RowLanes);
-    return source < RowLanes ? rowStart + source : MaxWaveSize;
-  }
-}
+using isa::gcn::RowLanes;
 
 /// `sourceOf` gives the lane that each reads, or a number past the wave for none.
 template <class SourceOf>
@@ -131,7 +88,7 @@ unsigned swizzleSource(unsigned pattern, unsigned lane) {
 LaneMask applyDpp(const isa::gcn::Modifiers &modifiers, const Registers &registers,
                   Column &values) {
   LaneMask written = gather(modifiers, registers.exec(), values, [&](unsigned lane) {
-    return dppSourceInWave(modifiers.dppControl, lane);
+    return isa::gcn::dppSource(modifiers.dppControl, lane);
   });
   for (const unsigned lane : LanesOf{written})
     if (!hasLane(modifiers.rowMask, lane / RowLanes) || !hasLane(modifiers.bankMask, lane / 4 % 4))
@@ -186,10 +143,8 @@ void runLdsPermutation(const Instruction &instruction, Registers &registers) {
   const bool isSwizzle = instruction.opcode == ds_swizzle_b32;
   const Row &addresses = registers.row(instruction.sources[0]);
   const Row &data = registers.row(instruction.sources[isSwizzle ? 0 : 1]);
-  // On gfx10 and gfx11 the permutations stay within each half of a wave64.
-  const bool staysInHalf = isSwizzle || registers.generation == isa::Generation::Gfx10 ||
-                           registers.generation == isa::Generation::Gfx11;
-  const unsigned span = staysInHalf ? 32 : registers.waveSize;
+  const unsigned span =
+      isSwizzle ? 32 : isa::gcn::permutationSpan(registers.generation, registers.waveSize);
   Column results{};
   for (const unsigned lane : LanesOf{active}) {
     const unsigned other =

@@ -166,15 +166,21 @@ llvm::Error Wave::step() {
   case Op::ReadLane:
   case Op::BPermute:
   case Op::Swizzle:
+  case Op::SwapHalves:
     readOtherItems();
     break;
+  case Op::Permute:
+    sendToOtherItems();
+    break;
+  case Op::WriteLane:
+    writeOneItem();
+    break;
+  case Op::UpdateDpp:
+  case Op::PermuteRow:
+  case Op::PermuteOtherRow:
+    readWithinRows();
+    break;
   case Op::MatrixProduct:
-  case Op::WmmaF32F16:
-  case Op::WmmaF32BF16:
-  case Op::WmmaF16F16:
-  case Op::WmmaBF16BF16:
-  case Op::WmmaI32IU8:
-  case Op::WmmaI32IU4:
     if (llvm::Error error = multiplyMatrices())
       return error;
     break;

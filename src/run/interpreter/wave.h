@@ -16,6 +16,7 @@ struct Device {
   const Launch &launch;
   Memory &memory;
   unsigned waveSize;
+  unsigned permutationSpan;
 
   Dispatch dispatch;
   std::vector<uint64_t> globalAddresses;
@@ -138,6 +139,11 @@ private:
   void ballot();
   void countBitsBelow();
   void readOtherItems();
+  void sendToOtherItems();
+  void writeOneItem();
+  void readWithinRows();
+
+  // matrices.cpp
   llvm::Error multiplyMatrices();
 
   Device &device;

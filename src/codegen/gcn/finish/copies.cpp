@@ -55,8 +55,15 @@ isa::gcn::Operand encodable(const Operand &operand) {
 
 Operand Copier::temporary(Bank bank, unsigned index) const {
   const unsigned firstScalar = target.scalarRegisters - ReservedScalarRegisters;
-  return Operand::physical(bank == Bank::Vector ? allocation.temporaries[index]
+  return Operand::physical(bank != Bank::Scalar ? allocation.temporaries[index]
                                                 : firstScalar + index);
+}
+
+Operand Copier::resolved(const Operand &place) const {
+  if (!place.isSlot() || !place.isVector() || place.id >= allocation.slotsInAccumulators)
+    return place;
+  return Operand::physical(isa::gcn::reg::FirstAccumulator +
+                           allocation.assignment.accumulatorCount + place.id);
 }
 
 void Copier::move(const Operand &to, const Operand &from) {
@@ -64,10 +71,19 @@ void Copier::move(const Operand &to, const Operand &from) {
   if (from.isConstant() &&
       isInlineOnlyOnLaterGpus(from.value, isa::gcn::OperandType::I32, target.generation))
     source.kind = isa::gcn::Operand::Kind::Literal;
-  if (to.isVector())
-    listing.add(Opcode::v_mov_b32, {encodable(to)}, {source});
-  else if (listing.lines.empty() || !widenMove(listing.lines.back(), to, from))
-    listing.add(Opcode::s_mov_b32, {encodable(to)}, {source});
+  const bool toAccumulator = to.bank == Bank::Accumulator;
+  if (toAccumulator && needsLiteral(source, isa::gcn::OperandType::I32)) {
+    move(temporary(Bank::Vector, 1), from);
+    source = encodable(temporary(Bank::Vector, 1));
+  }
+  Opcode opcode = to.isVector() ? Opcode::v_mov_b32 : Opcode::s_mov_b32;
+  if (from.bank == Bank::Accumulator)
+    opcode = toAccumulator ? Opcode::v_accvgpr_mov_b32 : Opcode::v_accvgpr_read_b32;
+  else if (toAccumulator)
+    opcode = Opcode::v_accvgpr_write_b32;
+  if (to.bank != Bank::Scalar || listing.lines.empty() ||
+      !widenMove(listing.lines.back(), to, from))
+    listing.add(opcode, {encodable(to)}, {source});
 }
 
 /// The scalar operand that leads an access to `page` bytes into the frame.
@@ -92,7 +108,7 @@ Operand Copier::pageAddress(uint32_t page) {
 }
 
 void Copier::accessScratch(bool loads, const Operand &slot, const Operand &data) {
-  const uint32_t address = frame.bytes + 4 * slot.id;
+  const uint32_t address = frame.bytes + 4 * (slot.id - allocation.slotsInAccumulators);
   const bool usesBuffer = !target.has(isa::Feature::ScratchInstructions);
   const Operand base = pageAddress(address & ~MaxScratchOffset);
   const auto format = usesBuffer ? isa::gcn::Format::Mubuf : isa::gcn::Format::Scratch;
@@ -129,7 +145,9 @@ void Copier::store(const Operand &slot, const Operand &from) {
               {encodable(from), isa::gcn::Operand::constant(slot.id % target.waveSize)});
 }
 
-void Copier::copy(const Operand &to, const Operand &from) {
+void Copier::copy(const Operand &destination, const Operand &source) {
+  const Operand to = resolved(destination);
+  const Operand from = resolved(source);
   if (from.isAbsent() || to.samePlace(from))
     return;
   Operand value = from;

@@ -19,13 +19,15 @@ public:
   Copier(Listing &listing, const Allocation &allocation, const isa::Target &target, Frame frame)
       : listing(listing), allocation(allocation), target(target), frame(frame) {}
 
-  void copy(const Operand &to, const Operand &from);
+  void copy(const Operand &destination, const Operand &source);
   /// Acts as if all sources were read before any is written.
   void copyAtOnce(llvm::ArrayRef<Copy> copies);
 
 private:
   /// Two scalar and two vector registers that hold nothing between copies.
   Operand temporary(Bank bank, unsigned index) const;
+  /// The accumulation register that stands in for `place`, if it is such a slot.
+  Operand resolved(const Operand &place) const;
   void load(const Operand &to, const Operand &slot);
   void store(const Operand &slot, const Operand &from);
   void swap(const Operand &left, const Operand &right);

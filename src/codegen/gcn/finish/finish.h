@@ -45,9 +45,6 @@ void avoidHazards(Listing &listing, const isa::Target &target);
 /// Clauses, for gfx10 and later, and delays, for gfx11 and later.
 void insertHints(Listing &listing, bool withDelays);
 
-/// The part of avoidHazards for the GPUs before gfx10, which count idle cycles.
-void insertWaitStates(Listing &listing, const isa::Target &target);
-
 /// Fills in the kernel's instructions, with the distances of its branches, and counts registers.
 void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel);
 

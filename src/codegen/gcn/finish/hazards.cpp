@@ -1,4 +1,4 @@
-// Two pairs of instructions that gfx11 gets wrong in wave32 if they are too close:
+// Two pairs of instructions that gfx11 gets wrong if they are too close:
 //
 // - A vector instruction that reads the result of a transcendental one, unless six other vector
 //   instructions, two transcendental ones or a memory instruction lie between them.
@@ -7,6 +7,7 @@
 //
 // The first kind is closed before each branch. The second is rare, so it stays open, and a label
 // may follow any matrix instruction that a branch follows.
+#include "codegen/gcn/finish/hazards.h"
 #include "codegen/gcn/finish/finish.h"
 #include "isa/gcn/waits.h"
 
@@ -111,11 +112,7 @@ private:
   bool followsLabel = false;
 };
 
-} // namespace
-
-void avoidHazards(Listing &listing, const isa::Target &target) {
-  if (target.generation < isa::Generation::Gfx10)
-    return insertWaitStates(listing, target);
+void separateVectorResults(Listing &listing, const isa::Target &target) {
   const auto sweep = [&](const RegisterSet &resultsAtBranches) {
     HazardTracker tracker(target);
     tracker.resultsAtBranches = resultsAtBranches;
@@ -130,6 +127,23 @@ void avoidHazards(Listing &listing, const isa::Target &target) {
   if (tracker.resultsAtBranches.any())
     tracker = sweep(tracker.resultsAtBranches);
   listing.insert(tracker.insertions);
+}
+
+} // namespace
+
+void avoidHazards(Listing &listing, const isa::Target &target) {
+  using isa::Generation;
+  if (target.generation < Generation::Gfx10)
+    insertWaitStates(listing, target);
+  if (isCdna(target.generation))
+    insertCdnaWaitStates(listing, target);
+  if (target.generation >= Generation::Gfx11)
+    separateVectorResults(listing, target);
+  const bool isGfx11Wave64 = target.generation == Generation::Gfx11 && target.waveSize == 64;
+  if (isGfx11Wave64)
+    avoidPartialForwarding(listing);
+  if (hasScalarReadHazards(target))
+    guardScalarReads(listing, /*masksOnly=*/isGfx11Wave64);
 }
 
 } // namespace lathe::codegen::gcn

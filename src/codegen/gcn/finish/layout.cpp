@@ -4,7 +4,10 @@
 //                             s_getpc_b64 t;  t += far - here;  s_setpc_b64 t
 //                             next:
 #include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/finish/hazards.h"
+#include "codegen/gcn/opcode_facts.h"
 #include "isa/gcn/encode.h"
+#include "isa/gcn/waits.h"
 
 namespace lathe::codegen::gcn {
 namespace {
@@ -13,9 +16,6 @@ using Encodable = isa::gcn::Operand;
 namespace reg = isa::gcn::reg;
 
 constexpr int64_t BranchReach = int64_t{4} * 32767;
-/// s_getpc_b64, s_add_u32 with a literal, s_addc_u32 and s_setpc_b64.
-constexpr unsigned JumpBytes = 20;
-constexpr unsigned JumpInstructions = 4;
 
 struct Position {
   int64_t byte = 0;
@@ -25,13 +25,15 @@ struct Position {
 class Layout {
 public:
   Layout(const Listing &listing, const isa::Target &target, CompiledKernel &kernel)
-      : listing(listing), target(target), kernel(kernel), labels(listing.labelCount) {}
+      : listing(listing), target(target), kernel(kernel), labels(listing.labelCount),
+        jumpInstructions(hasScalarReadHazards(target) ? 6 : 4),
+        jumpBytes(4 * jumpInstructions + 4) {}
 
   void run() {
     // Distances only shrink from here, so a branch that reaches now always will.
     for (const Line &line : listing.lines)
       sizes.push_back(line.isLabel      ? 0
-                      : line.isBranch() ? jumpBytes(line)
+                      : line.isBranch() ? greatestSize(line)
                                         : encodedSize(line.instruction, target.generation));
     for (size_t index = 0; index < sizes.size(); ++index)
       if (listing.lines[index].startsPair) {
@@ -62,8 +64,8 @@ public:
   }
 
 private:
-  static unsigned jumpBytes(const Line &line) {
-    return JumpBytes + (line.is(Opcode::s_branch) ? 0 : 4);
+  unsigned greatestSize(const Line &line) const {
+    return jumpBytes + (line.is(Opcode::s_branch) ? 0 : 4);
   }
 
   void placeLabels() {
@@ -73,7 +75,7 @@ private:
       if (line.isLabel)
         labels[line.reference] = position;
       else if (line.isBranch() && size > 4)
-        position.instruction += JumpInstructions + (size > JumpBytes ? 1 : 0);
+        position.instruction += jumpInstructions + (size > jumpBytes ? 1 : 0);
       else
         ++position.instruction;
     }
@@ -90,18 +92,24 @@ private:
 
   void addJump(const Line &line, int64_t end) {
     if (!line.is(Opcode::s_branch))
-      addBranch(oppositeBranch(line.instruction.opcode), end - JumpBytes,
-                {end, nextIndex() + 1 + JumpInstructions});
-    const int64_t distance = labels[line.reference].byte - (end - JumpBytes + 4);
+      addBranch(oppositeBranch(line.instruction.opcode), end - jumpBytes,
+                {end, nextIndex() + 1 + jumpInstructions});
+    const int64_t distance = labels[line.reference].byte - (end - jumpBytes + 4);
     const unsigned first = listing.firstSpareScalar;
     const Encodable pair = Encodable::registers(first, 2);
     const Encodable low = Encodable::registers(first);
     const Encodable high = Encodable::registers(first + 1);
+    const auto awaitPair = [&] {
+      if (hasScalarReadHazards(target))
+        addInstruction({{Opcode::s_waitcnt_depctr, {.immediate = isa::gcn::WaitForScalarResults}}});
+    };
     addInstruction({{Opcode::s_getpc_b64, {}, {pair}}});
+    awaitPair();
     addInstruction(
         {{Opcode::s_add_u32, {}, {low}, {low, Encodable::constant(llvm::Lo_32(distance))}}});
     addInstruction(
         {{Opcode::s_addc_u32, {}, {high}, {high, Encodable::constant(llvm::Hi_32(distance))}}});
+    awaitPair();
     addInstruction({{Opcode::s_setpc_b64, {}, {}, {pair}}});
   }
 
@@ -121,6 +129,9 @@ private:
   void addInstruction(const Line &line) {
     llvm::for_each(line.instruction.results, [&](const Encodable &each) { countRegisters(each); });
     llvm::for_each(line.instruction.sources, [&](const Encodable &each) { countRegisters(each); });
+    if (const Encodable &amount = line.instruction.sources[0];
+        readsPastShiftAmount(target) && isWideShift(line.instruction.opcode) && amount.isVector())
+      countRegisters(Encodable::registers(amount.reg, 2));
     kernel.instructions.push_back(line.instruction);
   }
 
@@ -128,7 +139,10 @@ private:
     if (!operand.isRegister())
       return;
     const unsigned end = operand.reg + operand.words;
-    if (operand.isVector())
+    if (operand.isAccumulator())
+      kernel.accumulatorRegisters =
+          std::max(kernel.accumulatorRegisters, end - reg::FirstAccumulator);
+    else if (operand.isVector())
       kernel.vectorRegisters = std::max(kernel.vectorRegisters, end - reg::FirstVector);
     else if (operand.reg < target.scalarRegisters)
       kernel.scalarRegisters = std::max(kernel.scalarRegisters, end);
@@ -142,6 +156,9 @@ private:
   /// In bytes, by line.
   std::vector<uint8_t> sizes;
   std::vector<Position> labels;
+  /// Those of addJump after its branch. One has a literal.
+  unsigned jumpInstructions;
+  unsigned jumpBytes;
   int64_t lastProgramCounter = 0;
 };
 

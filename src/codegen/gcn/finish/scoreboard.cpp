@@ -9,8 +9,12 @@ using isa::gcn::Format;
 
 /// No wait names a greater count.
 constexpr uint32_t MaxAge = 62;
-constexpr Counter LoadCounters[] = {VectorLoads, LdsAndScalar};
-constexpr Counter RegisterCounters[] = {VectorLoads, LdsAndScalar, Exports};
+constexpr Counter LoadCounters[] = {VectorLoads, LdsAndScalar, Samples, ScalarLoads};
+constexpr Counter RegisterCounters[] = {VectorLoads, LdsAndScalar, Samples, ScalarLoads, Exports};
+
+bool writesBack(Opcode opcode) {
+  return opcode == Opcode::buffer_wbl2 || opcode == Opcode::global_wb;
+}
 
 void keepYoungest(llvm::SmallVectorImpl<InFlight::Load> &loads) {
   llvm::sort(loads);
@@ -33,7 +37,21 @@ bool InFlight::merge(const InFlight &other) {
 
 Scoreboard::Scoreboard(const isa::Target &target) : generation(target.generation) {
   const auto limits = isa::gcn::WaitCounts::greatest(generation);
-  longestWaits = {limits.vectorMemory - 1, limits.ldsAndScalar - 1, MaxAge, limits.exports - 1};
+  longestWaits.fill(MaxAge);
+  longestWaits[VectorLoads] = limits.vectorMemory - 1;
+  longestWaits[LdsAndScalar] = limits.ldsAndScalar - 1;
+  longestWaits[Exports] = limits.exports - 1;
+  loadCounters = llvm::ArrayRef(LoadCounters).take_while([&](Counter counter) {
+    return standIn(counter) == counter;
+  });
+}
+
+Counter Scoreboard::standIn(Counter counter) const {
+  if (counter == VectorStores && generation < isa::Generation::Gfx10)
+    return VectorLoads;
+  if (generation >= isa::Generation::Gfx12)
+    return counter;
+  return counter == Samples ? VectorLoads : counter == ScalarLoads ? LdsAndScalar : counter;
 }
 
 void Scoreboard::require(Waits &waits, Counter counter, unsigned reg) const {
@@ -56,24 +74,25 @@ Waits Scoreboard::waitsFor(const isa::gcn::Instruction &instruction, bool fillsH
     if (info(instruction.opcode).has(isa::gcn::flag::WritesSource))
       forEachRegister(instruction.sources, overwrite);
   }
-  if (llvm::all_of(LoadCounters, isIdle))
+  if (llvm::all_of(loadCounters, isIdle))
     return waits;
   const auto touch = [&](unsigned reg) {
-    for (const Counter counter : LoadCounters)
+    for (const Counter counter : loadCounters)
       require(waits, counter, reg);
   };
   forEachRegister(instruction.results, touch);
-  // Loads of one kind write their registers in order.
-  if (fillsHalf)
+  // Before gfx12, loads of one kind write their registers in order.
+  if (fillsHalf && generation < isa::Generation::Gfx12)
     waits[info(instruction.opcode).format == Format::Ds ? LdsAndScalar : VectorLoads] = None;
   forEachRegister(instruction.sources, touch);
   const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
 
   // A vector store could overtake a scalar load of the same bytes.
+  const Counter scalar = standIn(ScalarLoads);
   if (row.isVectorMemory() && row.format != Format::Scratch &&
       row.has(isa::gcn::flag::Store | isa::gcn::flag::Atomic) &&
-      queues[LdsAndScalar].lastUnordered > queues[LdsAndScalar].completed)
-    waits[LdsAndScalar] = 0;
+      queues[scalar].lastUnordered > queues[scalar].completed)
+    waits[scalar] = 0;
   return waits;
 }
 
@@ -86,8 +105,10 @@ Waits Scoreboard::waitsForAllLoads() const {
 }
 
 Waits Scoreboard::wait(Waits wanted) {
-  if (generation < isa::Generation::Gfx10)
-    wanted[VectorLoads] = std::min(wanted[VectorLoads], std::exchange(wanted[VectorStores], None));
+  for (const Counter counter : {Samples, ScalarLoads, VectorStores}) {
+    const uint32_t count = std::exchange(wanted[counter], None);
+    wanted[standIn(counter)] = std::min(wanted[standIn(counter)], count);
+  }
   for (auto [queue, count] : llvm::zip(queues, wanted)) {
     if (count >= queue.issued - queue.completed)
       count = None;
@@ -112,20 +133,24 @@ void Scoreboard::count(Counter counter, llvm::ArrayRef<isa::gcn::Operand> regist
 void Scoreboard::issue(const isa::gcn::Instruction &instruction) {
   const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
   const Format format = row.format;
-  if (format == Format::Smem || format == Format::Ds)
-    return count(LdsAndScalar, instruction.results, format == Format::Smem);
-  if (instruction.opcode == Opcode::s_sendmsg || instruction.opcode == Opcode::s_sendmsghalt)
-    return count(LdsAndScalar, {}, true);
+  if (format == Format::Ds)
+    return count(LdsAndScalar, instruction.results, false);
+  if (format == Format::Smem || instruction.opcode == Opcode::s_sendmsg ||
+      instruction.opcode == Opcode::s_sendmsghalt)
+    return count(standIn(ScalarLoads), instruction.results, true);
   if (instruction.opcode == Opcode::exp)
     return count(Exports, instruction.sources, true);
-  // The rest of these formats only invalidates caches.
-  if (!row.isVectorMemory() || (format == Format::Mubuf && !row.accessesMemory()))
+  const bool loads = instruction.results[0].isRegister();
+  // Nothing waits for an invalidation, and not counting it makes no wait too short.
+  if (!row.isVectorMemory() || !(loads || row.accessesMemory() || writesBack(instruction.opcode)))
     return;
   // A flat access may go to LDS or to memory, and counts as both.
   const bool isFlat = format == Format::Flat;
-  const bool countsAsLoad =
-      instruction.results[0].isRegister() || generation < isa::Generation::Gfx10;
-  count(countsAsLoad ? VectorLoads : VectorStores, instruction.results, isFlat);
+  const bool samples = format == Format::Image && instruction.sources[3].isRegister();
+  count(standIn(samples ? Samples
+                : loads ? VectorLoads
+                        : VectorStores),
+        instruction.results, isFlat);
   if (isFlat)
     count(LdsAndScalar, instruction.results, true);
   if (generation == isa::Generation::Gfx6 && instruction.sources[1].isRegister())

@@ -7,12 +7,30 @@
 namespace lathe::codegen::gcn {
 
 /// Before gfx10, stores count among the loads. Exports, and on gfx6 stores, are done with their
-/// data registers only when they leave the export counter.
-enum Counter : uint8_t { VectorLoads, LdsAndScalar, VectorStores, Exports, CounterCount };
+/// data registers only when they leave the export counter. gfx12 counts samples and scalar loads
+/// apart.
+enum Counter : uint8_t {
+  VectorLoads,
+  LdsAndScalar,
+  Samples,
+  ScalarLoads,
+  Exports,
+  VectorStores,
+  CounterCount
+};
 
 /// By counter, how many operations may stay in flight; None if that does not matter.
 using Waits = std::array<uint32_t, CounterCount>;
-constexpr Waits NoWaits{None, None, None, None};
+/// Waits until these counters are empty.
+constexpr Waits waitsToEmpty(std::initializer_list<Counter> counters) {
+  Waits waits;
+  waits.fill(None);
+  for (const Counter counter : counters)
+    waits[counter] = 0;
+  return waits;
+}
+
+constexpr Waits NoWaits = waitsToEmpty({});
 
 /// What may be in flight at a label, on any way there.
 struct InFlight {
@@ -45,7 +63,7 @@ public:
   Waits wait(Waits wanted);
   void issue(const isa::gcn::Instruction &instruction);
   /// Notes that other code may have left any number of operations on `counter`.
-  void assumeBusy(Counter counter) { count(counter, {}, true); }
+  void assumeBusy(Counter counter) { count(standIn(counter), {}, true); }
 
   InFlight save();
   void restore(const InFlight &state);
@@ -61,10 +79,14 @@ private:
     std::array<uint32_t, RegisterNumbers> loads{};
   };
 
+  /// The counter that does this one's job on the GPU.
+  Counter standIn(Counter counter) const;
   void require(Waits &waits, Counter counter, unsigned reg) const;
   void count(Counter counter, llvm::ArrayRef<isa::gcn::Operand> registers, bool isUnordered);
 
   isa::Generation generation;
+  /// Those on which loads can be in flight.
+  llvm::ArrayRef<Counter> loadCounters;
   /// By counter, the greatest count that a wait can name and still wait.
   Waits longestWaits;
   std::array<Queue, CounterCount> queues;

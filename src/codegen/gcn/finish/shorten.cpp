@@ -41,6 +41,8 @@ void shortenFma(isa::gcn::Instruction &fma) {
 void shorten(Listing &listing, const isa::Target &target) {
   for (Line &line : listing.lines) {
     isa::gcn::Instruction &instruction = line.instruction;
+    if (instruction.modifiers.sdwa)
+      continue;
     if (line.is(Opcode::v_fma_f32) && hasOpcode(target, Opcode::v_fmaak_f32)) {
       shortenFma(instruction);
     } else if (instruction.sources[0].isVector() && !instruction.sources[1].isVector() &&

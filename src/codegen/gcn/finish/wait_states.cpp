@@ -1,7 +1,8 @@
 // Before gfx10, some results are not ready for some readers for a few cycles, and the hardware
 // does not check (Vega ISA, 4.5 "Manually Inserted Wait States"). Each instruction between the two
 // counts as a cycle, and s_nop supplies the rest.
-#include "codegen/gcn/finish/finish.h"
+#include "codegen/gcn/finish/hazards.h"
+#include "codegen/gcn/finish/history.h"
 #include "codegen/gcn/opcode_facts.h"
 
 namespace lathe::codegen::gcn {
@@ -28,68 +29,27 @@ struct Event {
   bool touches(const Encodable &operand) const {
     return overlap(operand, Encodable::registers(first, words));
   }
+  bool covers(const Event &other) const {
+    return cause == other.cause && first == other.first && words >= other.words && age <= other.age;
+  }
 };
 
-using Events = llvm::SmallVector<Event, 12>;
-
-/// Returns whether `events` learnt anything.
-bool merge(Events &events, const Events &more) {
-  const size_t before = events.size();
-  for (const Event &event : more) {
-    const auto covers = [&](const Event &known) {
-      return known.cause == event.cause && known.first == event.first &&
-             known.words >= event.words && known.age <= event.age;
-    };
-    if (llvm::none_of(events, covers))
-      events.push_back(event);
-  }
-  return events.size() != before;
-}
-
-class WaitStatePlanner {
+class WaitStateTracker {
 public:
-  WaitStatePlanner(const Listing &listing, const isa::Target &target)
-      : listing(listing), target(target), atLabel(listing.labelCount),
-        isPassed(listing.labelCount) {}
+  explicit WaitStateTracker(const isa::Target &target) : target(target) {}
 
-  /// The first sweep learns what comes round each loop. If the second finds more, it waits that
-  /// out.
-  std::vector<Insertion> run() {
-    if (sweep(false))
-      sweep(true);
-    return std::move(insertions);
+  RecentEvents<Event> history;
+  std::vector<Insertion> insertions;
+
+  void visit(uint32_t index, const Line &line) {
+    idle(index, std::max(cyclesNeeded(line), breaksReplay(line) ? 1U : 0U));
+    pass(1);
+    record(line);
   }
+
+  void drain(uint32_t index) { idle(index, LongestWait); }
 
 private:
-  bool sweep(bool isLast) {
-    bool again = false;
-    insertions.clear();
-    recent.clear();
-    isPassed.assign(isPassed.size(), false);
-    for (const auto [index, line] : llvm::enumerate(listing.lines)) {
-      if (line.isLabel) {
-        merge(recent, atLabel[line.reference]);
-        isPassed[line.reference] = true;
-        continue;
-      }
-      idle(index, std::max(cyclesNeeded(line), breaksReplay(line) ? 1U : 0U));
-      pass(1);
-      record(line);
-      if (line.isBranch()) {
-        Events known = atLabel[line.reference];
-        const bool isLate = merge(known, recent) && isPassed[line.reference];
-        again |= isLate;
-        if (isLate && isLast)
-          idle(index, LongestWait);
-        else
-          atLabel[line.reference] = known;
-      }
-      if (line.isDeadEnd())
-        recent.clear();
-    }
-    return again;
-  }
-
   void idle(uint32_t before, unsigned cycles) {
     if (cycles == 0)
       return;
@@ -99,14 +59,15 @@ private:
   }
 
   void pass(unsigned cycles) {
-    llvm::erase_if(recent, [&](Event &event) { return (event.age += cycles) >= LongestWait; });
+    llvm::erase_if(history.events,
+                   [&](Event &event) { return (event.age += cycles) >= LongestWait; });
   }
 
   void record(const Line &line) {
     const isa::gcn::OpcodeInfo &row = line.row();
     const auto add = [&](Cause cause, const Encodable &operand) {
       if (operand.isRegister())
-        recent.push_back({cause, operand.reg, operand.words});
+        history.events.push_back({cause, operand.reg, operand.words});
     };
     const bool writesLanes = row.isVectorAlu() || row.format == Format::Interpolation;
     for (const Encodable &result : line.instruction.results)
@@ -152,7 +113,7 @@ private:
 
   unsigned remaining(Cause cause, const Encodable &operand, unsigned cycles) const {
     unsigned most = 0;
-    for (const Event &event : recent)
+    for (const Event &event : history.events)
       if (event.cause == cause && event.age < cycles && event.touches(operand))
         most = std::max(most, cycles - event.age);
     return most;
@@ -162,7 +123,7 @@ private:
   unsigned cyclesBeforeUnknownCode() const {
     constexpr unsigned Cycles = LongestWait - 1;
     unsigned most = 0;
-    for (const Event &event : recent)
+    for (const Event &event : history.events)
       if (event.cause == Cause::VectorWrite)
         most = std::max(most, remaining(event.cause, Encodable::registers(event.first),
                                         event.first < reg::FirstVector ? Cycles : 1));
@@ -206,20 +167,15 @@ private:
     return most;
   }
 
-  const Listing &listing;
   const isa::Target &target;
-  Events recent;
-  std::vector<Events> atLabel;
-  std::vector<bool> isPassed;
   /// The memory instructions of one kind that came last, with nothing between them.
   llvm::SmallVector<const Line *, 16> clause;
-  std::vector<Insertion> insertions;
 };
 
 } // namespace
 
 void insertWaitStates(Listing &listing, const isa::Target &target) {
-  listing.insert(WaitStatePlanner(listing, target).run());
+  separateInstructions(listing, WaitStateTracker(target));
 }
 
 } // namespace lathe::codegen::gcn

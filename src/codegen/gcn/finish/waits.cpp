@@ -16,7 +16,10 @@ constexpr unsigned MaxFreeSweeps = 4;
 constexpr unsigned Lookahead = 12;
 
 /// All of them are over when a function starts its work, and when it returns.
-constexpr Waits AllButStores{0, 0, None, 0};
+constexpr Waits AllButStores =
+    waitsToEmpty({VectorLoads, LdsAndScalar, Samples, ScalarLoads, Exports});
+constexpr Waits Everything =
+    waitsToEmpty({VectorLoads, LdsAndScalar, Samples, ScalarLoads, Exports, VectorStores});
 
 Waits strictest(Waits left, const Waits &right) {
   for (auto [count, other] : llvm::zip(left, right))
@@ -47,18 +50,38 @@ private:
       else if (line.isBranch() && isPassed[line.reference])
         startsLoop[line.reference] = true;
       if (line.is(Opcode::s_waitcnt))
-        ownWaits.push_back({count, {0, 0, None, None}});
+        ownWaits.push_back(
+            {count, waitsToEmpty({VectorLoads, LdsAndScalar, Samples, ScalarLoads})});
       else if (line.is(Opcode::s_waitcnt_vscnt))
-        ownWaits.push_back({count, {None, None, 0, None}});
+        ownWaits.push_back({count, waitsToEmpty({VectorStores})});
       else if (Line &place = listing.lines[count++]; &place != &line)
         place = line;
     }
     listing.lines.resize(count);
   }
 
-  void wait(uint32_t before, const Waits &wanted) {
+  void waitOnEachCounter(uint32_t before, Waits needed) {
+    constexpr Opcode InOrderOfCounters[] = {Opcode::s_wait_loadcnt,   Opcode::s_wait_dscnt,
+                                            Opcode::s_wait_samplecnt, Opcode::s_wait_kmcnt,
+                                            Opcode::s_wait_expcnt,    Opcode::s_wait_storecnt};
+    const Counter partner = needed[VectorLoads] != None ? VectorLoads : VectorStores;
+    if (needed[LdsAndScalar] != None && needed[partner] != None) {
+      const isa::gcn::CombinedCounts counts{std::exchange(needed[partner], None),
+                                            std::exchange(needed[LdsAndScalar], None)};
+      insertions.push_back(
+          {before,
+           partner == VectorLoads ? Opcode::s_wait_loadcnt_dscnt : Opcode::s_wait_storecnt_dscnt,
+           counts.pack()});
+    }
+    for (const auto [opcode, count] : llvm::zip(InOrderOfCounters, needed))
+      if (count != None)
+        insertions.push_back({before, opcode, static_cast<int32_t>(count)});
+  }
 
+  void wait(uint32_t before, const Waits &wanted) {
     const Waits needed = scoreboard.wait(wanted);
+    if (generation >= isa::Generation::Gfx12)
+      return waitOnEachCounter(before, needed);
     if (needed[VectorLoads] != None || needed[LdsAndScalar] != None || needed[Exports] != None) {
       const WaitCounts counts{
           .vectorMemory = std::min(needed[VectorLoads], WaitCounts::MaxVectorMemory),
@@ -75,12 +98,12 @@ private:
     if (line.isLabel)
       return startsLoop[line.reference] ? scoreboard.waitsForAllLoads() : NoWaits;
     if (line.isBranch())
-      return drainsLoops && startsLoop[line.reference] ? Waits{0, 0, 0, 0} : NoWaits;
+      return drainsLoops && startsLoop[line.reference] ? Everything : NoWaits;
     if (line.leavesFunction())
       return AllButStores;
     // Programs count on a barrier to show their stores, also without a fence.
-    if (line.is(Opcode::s_barrier))
-      return {None, 0, 0, None};
+    if (line.is(Opcode::s_barrier) || line.is(Opcode::s_barrier_signal))
+      return waitsToEmpty({LdsAndScalar, VectorStores});
     return scoreboard.waitsFor(line.instruction, line.fillsHalf);
   }
 

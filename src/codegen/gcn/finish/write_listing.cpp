@@ -3,6 +3,7 @@
 #include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/half_loads.h"
 #include "codegen/gcn/opcode_facts.h"
+#include "codegen/gcn/packed_floats.h"
 #include "codegen/gcn/registers/register_file.h"
 #include "codegen/gcn/select/emitter.h"
 
@@ -122,6 +123,7 @@ private:
         to = encodable(placed(from));
     if (fillsHalf(instruction))
       real.sources.back() = {};
+    widenPackedSources(real);
     if (instruction.tiedSource)
       tie(real, *instruction.tiedSource);
     if (readsVcc(real.opcode) && real.sources[3].reg != reg::Vcc) {
@@ -194,6 +196,10 @@ private:
   void dataAddress(unsigned first, uint32_t global) {
     using Encodable = isa::gcn::Operand;
     listing.add(Opcode::s_getpc_b64, {Encodable::registers(first, 2)}, {});
+    // gfx12 leaves the top 16 bits zero, where an address must repeat its bit 47.
+    if (const Encodable high = Encodable::registers(first + 1);
+        target.generation >= isa::Generation::Gfx12)
+      listing.add(Opcode::s_sext_i32_i16, {high}, {high});
     for (const unsigned word : {0, 1}) {
       const Encodable half = Encodable::registers(first + word);
       listing

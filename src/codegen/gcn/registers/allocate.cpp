@@ -32,6 +32,10 @@ private:
   unsigned registers = 0;
 };
 
+unsigned wavesOnSimd(const isa::Target &target, unsigned workItems) {
+  return llvm::divideCeil(std::max(workItems, 1U), target.waveSize * target.simdsForGroup());
+}
+
 void placeSetAside(const Function &code, Allocation &allocation) {
   unsigned next = FirstVector + allocation.assignment.vectorCount;
   for (uint16_t &reg : llvm::concat<uint16_t>(allocation.slotLanes, allocation.temporaries)) {
@@ -49,8 +53,14 @@ unsigned vectorRegistersFor(const isa::Target &target, unsigned waves) {
 }
 
 unsigned vectorRegistersForGroup(const isa::Target &target, unsigned workItems) {
-  const unsigned waves = llvm::divideCeil(workItems, target.waveSize * target.simdsForGroup());
-  return vectorRegistersFor(target, std::max(waves, 1U));
+  return vectorRegistersFor(target, wavesOnSimd(target, workItems));
+}
+
+unsigned accumulatorsForGroup(const isa::Target &target, unsigned workItems, unsigned vectors) {
+  const auto granule = target.vectorRegisterGranule;
+  const unsigned share =
+      llvm::alignDown(target.vectorRegisterFile / wavesOnSimd(target, workItems), granule);
+  return std::min<unsigned>(target.accumulatorRegisters, share - llvm::alignTo(vectors, granule));
 }
 
 unsigned vectorBudget(const isa::Target &target, unsigned count) {
@@ -76,7 +86,7 @@ llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
       allocation.scalarSlots = spill(code, Bank::Scalar, scalar.below(code, 0, limits.scalar));
     allocation.slotLanes.resize(
         llvm::divideCeil(allocation.scalarSlots + limits.savingSlots, target.waveSize));
-    allocation.temporaries.resize(vector.spills() ? VectorTemporaries : 0);
+    allocation.temporaries.resize(vector.spills() || code.usesAccumulators ? VectorTemporaries : 0);
     RegisterLimits remaining = limits;
     remaining.vector = vectorLimitLeaving(
         code, limits.vector, allocation.slotLanes.size() + allocation.temporaries.size());
@@ -92,6 +102,8 @@ llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
         assignRegisters(code, allocation.liveness, target, remaining, allocation.assignment);
     if (!full)
       break;
+    if (*full == Bank::Accumulator)
+      return llvm::createStringError("the sums need too many accumulation registers");
     if (!(*full == Bank::Scalar ? scalar.widen(limits.scalar) : vector.widen(limits.vector)))
       return llvm::createStringError("one instruction needs more registers than it may use");
     if (unspilled)
@@ -100,6 +112,8 @@ llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
       unspilled = code;
   }
   placeSetAside(code, allocation);
+  allocation.slotsInAccumulators =
+      std::min(allocation.vectorSlots, limits.accumulator - allocation.assignment.accumulatorCount);
   return allocation;
 }
 

@@ -27,6 +27,7 @@ public:
         budget(std::min(limits.vector, vectorBudget(target, limits.expectedVector))) {
     registers.assign(code.tuples.size(), reg::Null);
     assignment.vectorCount = 1;
+    assignment.accumulatorCount = 0;
   }
 
   std::optional<Bank> run() {
@@ -102,6 +103,9 @@ private:
       return instruction.pseudo == Pseudo::Assembly;
     if (instruction.is(Opcode::v_mad_u64_u32) || instruction.is(Opcode::v_mad_i64_i32))
       return target.has(isa::Feature::MadIntraForwardingBug);
+    // A scalar load may fault halfway, and then starts again from its address.
+    if (info(instruction.opcode).format == isa::gcn::Format::Smem)
+      return target.has(isa::Feature::Xnack) && code.results(instruction)[0].words > 1;
     return instruction.tiedSource || info(instruction.opcode).has(isa::gcn::flag::Matrix);
   }
 
@@ -113,6 +117,8 @@ private:
       return false;
     const auto sources = code.sources(instruction);
     const unsigned index = instruction.tiedSource.value_or(2);
+    if (!sources[index].isVirtual())
+      return false;
     const auto forEachOther = [&](const auto &visit) {
       forEachUnit(sources.first(index), visit);
       forEachUnit(sources.subspan(index + 1), visit);
@@ -146,13 +152,19 @@ private:
     releaseIfLast(code.results(instruction), position);
   }
 
-  static unsigned begin(Bank bank) { return bank == Bank::Vector ? reg::FirstVector : 0; }
+  static unsigned begin(Bank bank) {
+    if (bank == Bank::Accumulator)
+      return reg::FirstAccumulator;
+    return bank == Bank::Vector ? reg::FirstVector : 0;
+  }
   unsigned end(Bank bank) const {
+    if (bank == Bank::Accumulator)
+      return reg::FirstAccumulator + limits.accumulator;
     return bank == Bank::Vector ? reg::FirstVector + limits.vector : limits.scalar;
   }
   /// Past this, a register costs occupancy.
   unsigned cheapEnd(Bank bank) const {
-    return bank == Bank::Vector ? reg::FirstVector + budget : limits.scalar;
+    return bank == Bank::Vector ? reg::FirstVector + budget : end(bank);
   }
 
   bool avoidsClobbers(const Operand &tuple) const {
@@ -256,6 +268,9 @@ private:
       registers[tuple.id + word] = first + word;
       file.hold(first + word);
     }
+    if (tuple.bank == Bank::Accumulator)
+      assignment.accumulatorCount =
+          std::max(assignment.accumulatorCount, first + tuple.words - reg::FirstAccumulator);
     if (tuple.isVector() && first + tuple.words - reg::FirstVector > assignment.vectorCount) {
       assignment.vectorCount = first + tuple.words - reg::FirstVector;
       budget = std::clamp(vectorBudget(target, assignment.vectorCount), budget, limits.vector);

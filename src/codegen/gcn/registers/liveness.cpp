@@ -45,7 +45,7 @@ Liveness::Liveness(const Function &code)
   const Predecessors ofWave = wavePredecessors(code);
   llvm::SmallVector<uint32_t, 32> worklist;
   for (const auto &[unit, start] : distantUses) {
-    const bool isVector = code.tuples[unit].bank == Bank::Vector;
+    const bool isVector = code.tuples[unit].bank != Bank::Scalar;
     worklist.push_back(start);
     while (!worklist.empty()) {
       const uint32_t block = worklist.pop_back_val();

@@ -24,7 +24,7 @@ public:
   void forEachLiveOut(const Function &code, uint32_t block, const Visit &visit) const {
     const auto visitEntry = [&](uint32_t next, bool onlyScalar) {
       for (const Unit unit : liveAtEntry[next])
-        if (definitions[unit] <= block && !(onlyScalar && code.tuples[unit].bank == Bank::Vector))
+        if (definitions[unit] <= block && !(onlyScalar && code.tuples[unit].bank != Bank::Scalar))
           visit(unit);
     };
     for (const Successor &edge : code.blocks[block].successors) {

@@ -16,6 +16,7 @@ constexpr unsigned VectorTemporaries = 2;
 struct RegisterLimits {
   unsigned scalar;
   unsigned vector;
+  unsigned accumulator = 0;
   /// So many vector registers cost no occupancy beyond what scheduling has accepted.
   unsigned expectedVector = 0;
   /// Scalar slots beyond the spills', in which a function saves its caller's registers.
@@ -27,6 +28,7 @@ struct Assignment {
   std::vector<uint16_t> registers;
   /// One past the highest vector register.
   unsigned vectorCount = 0;
+  unsigned accumulatorCount = 0;
 };
 
 struct Allocation {
@@ -35,6 +37,8 @@ struct Allocation {
   /// A scalar slot is a lane of a vector register, and a vector slot a word of scratch.
   unsigned scalarSlots = 0;
   unsigned vectorSlots = 0;
+  /// So many of the first vector slots are spare accumulation registers instead.
+  unsigned slotsInAccumulators = 0;
   // Vector registers that no unit has and nothing clobbers.
   llvm::SmallVector<uint16_t, 2> slotLanes;
   llvm::SmallVector<uint16_t, VectorTemporaries> temporaries;
@@ -70,5 +74,8 @@ unsigned vectorRegistersFor(const isa::Target &target, unsigned waves);
 
 /// The most with which all waves of a work-group fit on its SIMDs at once.
 unsigned vectorRegistersForGroup(const isa::Target &target, unsigned workItems);
+
+/// The accumulation registers that such a work-group has room for beside `vectors` others.
+unsigned accumulatorsForGroup(const isa::Target &target, unsigned workItems, unsigned vectors);
 
 } // namespace lathe::codegen::gcn

@@ -12,6 +12,11 @@ namespace flag = isa::gcn::flag;
 
 enum Resource : uint8_t { GlobalMemory, Lds, Scratch, ConstantMemory, Scc };
 
+void count(Pressure &pressure, Bank bank, int units) {
+  if (bank != Bank::Accumulator)
+    pressure[static_cast<unsigned>(bank)] += units;
+}
+
 bool isExec(const Operand &operand) {
   return operand.kind == Operand::Kind::Physical && operand.id == isa::gcn::reg::Exec;
 }
@@ -188,7 +193,7 @@ Pressure Region::restart() {
   Pressure live{};
   const auto arrive = [&](Unit unit) {
     usesLeft[unit] = 0;
-    ++live[static_cast<unsigned>(code.tuples[unit].bank)];
+    count(live, code.tuples[unit].bank, 1);
   };
   llvm::for_each(liveness.liveIn(block), arrive);
   for (const Instruction &phi : code.blocks[block].phis)
@@ -205,13 +210,12 @@ Pressure Region::restart() {
 
 Pressure Region::run(uint32_t node) {
   Pressure change{};
-  const auto count = [&](Unit unit) -> int & {
-    return change[static_cast<unsigned>(code.tuples[unit].bank)];
-  };
-  forEachUnit(code.sources(instructions[node]),
-              [&](Unit unit) { count(unit) -= --usesLeft[unit] == 0 ? 1 : 0; });
-  forEachUnit(code.results(instructions[node]),
-              [&](Unit unit) { count(unit) += usesLeft[unit] != 0 ? 1 : 0; });
+  forEachUnit(code.sources(instructions[node]), [&](Unit unit) {
+    count(change, code.tuples[unit].bank, --usesLeft[unit] == 0 ? -1 : 0);
+  });
+  forEachUnit(code.results(instructions[node]), [&](Unit unit) {
+    count(change, code.tuples[unit].bank, usesLeft[unit] != 0 ? 1 : 0);
+  });
   return change;
 }
 

@@ -27,7 +27,9 @@ OffsetRange offsetRange(Format format, const isa::Target &target) {
     return BufferOffsets;
   if (!target.has(Feature::GlobalInstructions))
     return {0, 0};
-  const int64_t span = target.generation == Generation::Gfx10 ? 2048 : 4096;
+  int64_t span = target.generation == Generation::Gfx10 ? 2048 : 4096;
+  if (target.generation >= Generation::Gfx12)
+    span = 1 << 23;
   return {format == Format::Global ? -span : 0, span - 1};
 }
 

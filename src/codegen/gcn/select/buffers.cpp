@@ -39,9 +39,11 @@ public:
     if (isDivergent(resourceAt) || (op != Op::ScalarBufferLoad && isDivergent(offsetAt + 1)))
       return llvm::createStringError(
           "a buffer or scalar offset that differs between work-items is not supported");
+    if (access.converts && !emitter.has(convertingOpcode(access.hasFormat, false, 1)))
+      return llvm::createStringError(selector.target.name + " has no buffer formats");
     if (op == Op::BufferAtomic)
-      atomic();
-    else if (op == Op::BufferStore)
+      return atomic();
+    if (op == Op::BufferStore)
       transfer(access.bytes);
     else if (op == Op::BufferLoad)
       selector.define(id, {transfer(access.bytes)});
@@ -61,7 +63,9 @@ private:
   Operand resource() { return emitter.inBank(Bank::Scalar, operand(resourceAt)); }
 
   Modifiers cachePolicy() const {
-    return statedCachePolicy(operand(function.operandCount(id) - 1).value, selector.target);
+    const unsigned index = offsetAt + (access.hasFormat ? 3 : 2);
+    return statedCachePolicy(operand(op == Op::ScalarBufferLoad ? index - 1 : index).value,
+                             selector.target);
   }
 
   /// The words past the end of the buffer read as zero, so loading more does no harm.
@@ -80,10 +84,11 @@ private:
   }
 
   Operand scalarOffset() {
-    constexpr uint64_t GreatestInline = 64;
+    // gfx12 has only the null register for a constant.
+    const uint64_t greatestInline = selector.target.generation >= isa::Generation::Gfx12 ? 0 : 64;
     const Operand offset =
         op == Op::ScalarBufferLoad ? Operand::constant(0) : operand(offsetAt + 1);
-    return offset.isConstant() && offset.value <= GreatestInline
+    return offset.isConstant() && offset.value <= greatestInline
                ? offset
                : emitter.inBank(Bank::Scalar, offset);
   }
@@ -98,7 +103,8 @@ private:
       modifiers.format = operand(offsetAt + 2).value & 127;
     if (op == Op::BufferAtomic) {
       modifiers.glc = !results.empty();
-      modifiers.dlc = false;
+      modifiers.dlc &= selector.target.generation == isa::Generation::Gfx942;
+      modifiers.temporalHint = 0;
     }
     Words parts;
     if (modifiers.idxen)
@@ -136,25 +142,28 @@ private:
     return stores ? Operand() : emitter.gather(words);
   }
 
-  void atomic() {
+  llvm::Error atomic() {
     const unsigned words = access.bytes / 4;
+    const std::optional<Opcode> opcode = atomicOpcode(
+        Format::Mubuf, access.comparesAndSwaps ? std::nullopt : std::optional(access.atomicOp),
+        atomicElement(function, id), true);
+    if (!opcode || !emitter.has(*opcode))
+      return llvm::createStringError(selector.target.name + " has no such atomic for buffers");
     Words all = emitter.words(operand(0));
     if (access.comparesAndSwaps)
       all.append(emitter.words(operand(1)));
     const Operand data = emitter.gather(Bank::Vector, all);
     const Address address = selectBufferOffset(selector, function.operand(id, offsetAt), 0);
-    const Opcode opcode = atomicOpcode(
-        Format::Mubuf, access.comparesAndSwaps ? std::nullopt : std::optional(access.atomicOp),
-        words, true);
     if (function.isUnused(id)) {
-      append(opcode, {}, data, address).isPinned = true;
-      return;
+      append(*opcode, {}, data, address).isPinned = true;
+      return llvm::Error::success();
     }
     const Operand result = emitter.code.newTuple(Bank::Vector, data.words);
-    Instruction &instruction = append(opcode, result, data, address);
+    Instruction &instruction = append(*opcode, result, data, address);
     instruction.isPinned = true;
     instruction.tiedSource = 1;
     selector.define(id, {Operand::units(Bank::Vector, result.id, words)});
+    return llvm::Error::success();
   }
 
   Selector &selector;
@@ -171,9 +180,16 @@ private:
 } // namespace
 
 Modifiers statedCachePolicy(uint64_t bits, const isa::Target &target) {
-  return {.glc = (bits & 1) != 0,
-          .slc = (bits & 2) != 0,
-          .dlc = (bits & 4) != 0 && target.generation >= isa::Generation::Gfx10};
+  if (target.generation >= isa::Generation::Gfx12) {
+    Modifiers modifiers;
+    modifiers.temporalHint = bits & 7;
+    modifiers.scope = static_cast<isa::gcn::CacheScope>(bits >> 3 & 3);
+    return modifiers;
+  }
+  const bool hasThirdBit = target.generation == isa::Generation::Gfx942
+                               ? (bits & 16) != 0
+                               : (bits & 4) != 0 && target.generation >= isa::Generation::Gfx10;
+  return {.glc = (bits & 1) != 0, .slc = (bits & 2) != 0, .dlc = hasThirdBit};
 }
 
 llvm::Error selectBufferAccess(Selector &selector, ValueId id) {

@@ -2,13 +2,6 @@
 #include "codegen/gcn/select/emitter.h"
 
 namespace lathe::codegen::gcn {
-namespace {
-
-/// A copy is shared by uses that are at most this many instructions apart. Keeping it for longer
-/// would trade a cheap move for a register.
-constexpr uint32_t CopyLifetime = 64;
-
-} // namespace
 
 Opcode forMasks(Opcode opcode, const isa::Target &target) {
   // Each 64-bit row follows its 32-bit one.

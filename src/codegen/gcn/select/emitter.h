@@ -63,11 +63,16 @@ private:
   };
   using Sources = llvm::SmallVector<Operand, 4>;
 
+  /// A copy is shared by uses that are at most this many instructions apart. Keeping it for longer
+  /// would trade a cheap move for a register.
+  static constexpr uint32_t CopyLifetime = 64;
+
   Operand recentCopy(Bank bank, const Operand &value, llvm::function_ref<Operand()> make);
-  Operand shaped(const Input &input, isa::gcn::OperandType type);
+  Operand shaped(const Input &input, isa::gcn::OperandType type, bool choosesHalves);
   void fitScalarSources(const isa::gcn::OpcodeInfo &row, Sources &sources);
   void fitVectorSources(Opcode opcode, Sources &sources, bool takesLiteral);
   bool makeRoomForLiteral(Opcode &opcode, Sources &sources, Modifiers modifiers);
+  void useSubDwords(Opcode opcode, const Operand &result, Sources &sources, Modifiers &modifiers);
   Results emitScalar(Opcode opcode, llvm::ArrayRef<Input> inputs, Sources &sources,
                      Modifiers modifiers);
   Operand appendWithScc(Opcode opcode, llvm::ArrayRef<Operand> results,
@@ -82,6 +87,8 @@ private:
   std::vector<uint32_t> origins;
   std::vector<SccSource> sccSources;
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Copy> copies;
+  /// By unit, the byte or half of another that it holds.
+  llvm::DenseMap<Unit, Copy> fields;
   /// What SCC holds now, and the condition that it stands for.
   Operand currentScc;
   Operand currentCondition;

@@ -1,4 +1,5 @@
 // Makes the sources of an arithmetic instruction legal (RDNA3 ISA, 6.1 and 7.2.2).
+#include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/select/emitter.h"
 #include "isa/gcn/constants.h"
 
@@ -8,11 +9,6 @@ namespace {
 using isa::gcn::OpcodeInfo;
 using isa::gcn::OperandType;
 namespace flag = isa::gcn::flag;
-
-bool isWideShift(Opcode opcode) {
-  return opcode == Opcode::v_lshlrev_b64 || opcode == Opcode::v_lshrrev_b64 ||
-         opcode == Opcode::v_ashrrev_i64;
-}
 
 /// The bits that an operand of `type` should see, with its modifiers applied.
 Operand shapedConstant(const Operand &constant, OperandType type) {
@@ -49,8 +45,8 @@ private:
 
 } // namespace
 
-/// The input with the width of an operand of `type`.
-Operand Emitter::shaped(const Input &input, OperandType type) {
+/// The input with the width of an operand of `type`. `choosesHalves` if the encoding has op_sel.
+Operand Emitter::shaped(const Input &input, OperandType type, bool choosesHalves) {
   if (type == OperandType::Mask)
     return inBank(Bank::Scalar, toMask(input.operand));
   if (input.isCondition)
@@ -74,7 +70,7 @@ Operand Emitter::shaped(const Input &input, OperandType type) {
     const Operand whole = Operand::units(Bank::Scalar, operand.id);
     operand.id = compute(Opcode::s_lshr_b32, {whole, Operand::constant(16)}).id;
     operand.highHalf = false;
-  } else if (operand.highHalf && target.generation < isa::Generation::Gfx11) {
+  } else if (operand.highHalf && !choosesHalves && !target.has(isa::Feature::HalfRegisters)) {
     const Operand whole = Operand::units(Bank::Vector, operand.id);
     operand.id = compute(Opcode::v_lshrrev_b32, {Operand::constant(16), whole}).id;
     operand.highHalf = false;
@@ -193,7 +189,8 @@ Results Emitter::emit(Opcode opcode, llvm::ArrayRef<Input> inputs, Modifiers mod
   Sources sources;
   for (unsigned index = 0, count = row.sourceCount(); index < count; ++index) {
     const bool isHalf = row.has(flag::MixedPrecision) && (modifiers.opSelHigh >> index & 1) != 0;
-    sources.push_back(shaped(inputs[index], isHalf ? OperandType::F16 : row.sources[index]));
+    sources.push_back(
+        shaped(inputs[index], isHalf ? OperandType::F16 : row.sources[index], isHalf));
     // Which bits such a source reads from a constant is not documented.
     if (isHalf && sources.back().isConstant())
       sources.back() = inBank(Bank::Scalar, sources.back());
@@ -212,6 +209,7 @@ Results Emitter::emit(Opcode opcode, llvm::ArrayRef<Input> inputs, Modifiers mod
     operands.push_back(code.newTuple(bank, wordsOf(row.results[index], target.maskWords())));
     results[index] = {operands.back(), isMask};
   }
+  useSubDwords(opcode, operands[0], sources, modifiers);
   append(opcode, operands, sources, modifiers);
   return {results[0], results[1]};
 }

@@ -49,6 +49,9 @@ llvm::Error selectImage(Selector &selector, ValueId id) {
     return function.type(function.operand(id, index)).bits == 16;
   };
 
+  if (!emitter.has(opcode))
+    return llvm::createStringError(llvm::Twine(selector.target.name) + " has no instruction for '" +
+                                   nameOf(function.op(id)) + "'");
   if (immediate(count - 2) != 0)
     return llvm::createStringError("reporting texture failures is not supported");
   if (opcode == Opcode::image_sample_d && (isNarrow(firstCoordinate) || isNarrow(resource - 1)))

@@ -1,5 +1,8 @@
 #include "codegen/gcn/select/intrinsics.h"
 
+#include "codegen/gcn/select/memory_model.h"
+#include "isa/gcn/waits.h"
+
 namespace lathe::codegen::gcn {
 namespace {
 
@@ -39,10 +42,19 @@ private:
     return pinned(opcode, immediate(0));
   }
 
+  /// gfx12 has two steps, between which a wave could do other work.
+  bool barrier() {
+    if (emitter.has(Opcode::s_barrier))
+      return pinned(Opcode::s_barrier);
+    emitter.append(Opcode::s_barrier_signal, {}, Operand::constant(isa::gcn::WorkGroupBarrier))
+        .isPinned = true;
+    return pinned(Opcode::s_barrier_wait, static_cast<uint16_t>(isa::gcn::WorkGroupBarrier));
+  }
+
   bool selectEffect() {
     switch (function.op(id)) {
     case Op::Barrier:
-      return pinned(Opcode::s_barrier);
+      return barrier();
     case Op::WaveBarrier:
       emitter.append(Pseudo::Fence, {}, {}).isPinned = true;
       return true;
@@ -53,9 +65,8 @@ private:
     case Op::Sleep:
       return pinned(Opcode::s_sleep, immediate(0));
     case Op::WaitCount:
-      // The wait for everything, which later shrinks to what may be outstanding.
-      emitter.append(Opcode::s_waitcnt_vscnt, {}, Operand::physical(reg::Null)).isPinned = true;
-      return pinned(Opcode::s_waitcnt);
+      waitForAll(emitter);
+      return true;
     case Op::SendMsg:
       return sendMessage(Opcode::s_sendmsg);
     case Op::SendMsgHalt:
@@ -96,6 +107,8 @@ private:
     case Op::PermuteRow:
     case Op::PermuteOtherRow:
       return eachWord(&IntrinsicSelector::permuteRows, 1);
+    case Op::SwapHalves:
+      return eachWord(&IntrinsicSelector::swapHalves, 0);
     case Op::WholeQuad:
       return function.type(id) == ir::I1 ? operand(0) : perLane();
     case Op::Swizzle:
@@ -106,18 +119,8 @@ private:
       return emitter.compute(Opcode::v_mbcnt_hi_u32_b32, {operand(0), operand(1)});
     case Op::CvtPkRtz:
       return emitter.compute(Opcode::v_cvt_pk_rtz_f16_f32, {operand(0), operand(1)});
-    case Op::WmmaF32F16:
-      return floatMatrix(Opcode::v_wmma_f32_16x16x16_f16);
-    case Op::WmmaF32BF16:
-      return floatMatrix(Opcode::v_wmma_f32_16x16x16_bf16);
-    case Op::WmmaF16F16:
-      return floatMatrix(Opcode::v_wmma_f16_16x16x16_f16);
-    case Op::WmmaBF16BF16:
-      return floatMatrix(Opcode::v_wmma_bf16_16x16x16_bf16);
-    case Op::WmmaI32IU8:
-      return integerMatrix(Opcode::v_wmma_i32_16x16x16_iu8);
-    case Op::WmmaI32IU4:
-      return integerMatrix(Opcode::v_wmma_i32_16x16x16_iu4);
+    case Op::MatrixProduct:
+      return selectMatrixProduct(selector, id);
     default:
       return {};
     }
@@ -238,39 +241,24 @@ private:
                      {.boundControl = immediate(5) != 0, .fetchInactive = immediate(4) != 0});
   }
 
+  /// In wave32 the instruction does nothing.
+  Operand swapHalves(unsigned word) {
+    if (!emitter.has(Opcode::v_permlane64_b32))
+      return {};
+    const Operand source = vectorWord(0, word);
+    if (selector.target.waveSize == 32)
+      return source;
+    const Operand result = emitter.code.newTuple(Bank::Vector, 1);
+    emitter.append(Opcode::v_permlane64_b32, result, source).isPinned = true;
+    return result;
+  }
+
   Operand throughLds(Opcode opcode, llvm::ArrayRef<Operand> sources, int32_t pattern) {
     if (!emitter.has(opcode))
       return {};
     const Operand result = emitter.code.newTuple(Bank::Vector, 1);
     emitter.append(opcode, result, sources, {.immediate = pattern});
     return result;
-  }
-
-  Operand matrix(Opcode opcode, const Operand &left, const Operand &right, const Operand &addend,
-                 bool clamp) {
-    if (!emitter.has(opcode))
-      return {};
-    const Operand result = emitter.code.newTuple(Bank::Vector, addend.words);
-    emitter.append(opcode, result, {left, right, addend}, {.clamp = clamp, .opSelHigh = 7});
-    return result;
-  }
-
-  /// With 16-bit results, a fourth operand chooses the high halves of the registers.
-  Operand floatMatrix(Opcode opcode) {
-    const Operand left = vectorOperand(0);
-    const Operand right = vectorOperand(1);
-    Operand addend = vectorOperand(2);
-    addend.highHalf = function.operandCount(id) > 3 && immediate(3) != 0;
-    return matrix(opcode, left, right, addend, false);
-  }
-
-  /// The neg bit of a factor says that it is signed.
-  Operand integerMatrix(Opcode opcode) {
-    Operand left = vectorOperand(1);
-    Operand right = vectorOperand(3);
-    left.negate = immediate(0) != 0;
-    right.negate = immediate(2) != 0;
-    return matrix(opcode, left, right, vectorOperand(4), immediate(5) != 0);
   }
 
   Selector &selector;

@@ -27,9 +27,10 @@ public:
 
   void selectForKernel() {
     placeUserRegisters();
+    const bool inTrapRegisters = selector.target.has(isa::Feature::GroupIdsInTrapRegisters);
     unsigned next = inputs.userRegisterCount;
     for (const auto [op, isEnabled] : llvm::zip(GroupIds, inputs.workGroupId))
-      if (isEnabled)
+      if (isEnabled && !inTrapRegisters)
         define(op, Operand::physical(next++));
 
     define(Op::PackedWorkItemIds, Operand::physical(FirstVector));
@@ -42,6 +43,9 @@ public:
         inputs.lastWorkItemAxis = axis;
         inputs.vectorRegisterCount = axis + 1;
       }
+    // These take instructions, which must follow all arrivals.
+    if (inTrapRegisters)
+      readTrapRegisters();
   }
 
   /// Lowering has placed the arguments, and reads each register once.
@@ -70,6 +74,22 @@ private:
     for (const ValueId id : reads)
       if (function.op(id) == op)
         selector.define(id, {value});
+  }
+
+  void readTrapRegisters() {
+    using namespace isa::gcn::reg;
+    Emitter &emitter = selector.emitter;
+    const Operand both = Operand::physical(GroupIdsYZ);
+    for (const ValueId id : reads) {
+      const Op op = function.op(id);
+      if (op == Op::WorkGroupIdX)
+        selector.define(id, {emitter.compute(Opcode::s_mov_b32, {Operand::physical(GroupIdX)})});
+      else if (op == Op::WorkGroupIdY)
+        selector.define(id,
+                        {emitter.compute(Opcode::s_and_b32, {both, Operand::constant(0xffff)})});
+      else if (op == Op::WorkGroupIdZ)
+        selector.define(id, {emitter.compute(Opcode::s_lshr_b32, {both, Operand::constant(16)})});
+    }
   }
 
   void placeUserRegisters() {

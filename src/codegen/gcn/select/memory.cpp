@@ -80,7 +80,10 @@ llvm::Error MemorySelector::select(ValueId id) {
   const Op op = function.op(id);
   const ir::MemoryAccess memory = function[id].access();
   const auto addressIndex = addressOperand(op);
-  orderBefore(emitter, op, memory);
+  const bool inLds =
+      addressIndex &&
+      function.type(function.operand(id, *addressIndex)).addressSpace == ir::space::Local;
+  orderBefore(emitter, op, memory, inLds);
   if (addressIndex) {
     const ValueId pointer = function.operand(id, *addressIndex);
     const unsigned addressSpace = function.type(pointer).addressSpace;
@@ -102,10 +105,7 @@ llvm::Error MemorySelector::select(ValueId id) {
     else
       selector.define(id, {canUseScalarLoad(access) ? loadScalar(access) : loadVector(access)});
   }
-  orderAfter(emitter, op, memory,
-             addressIndex && function.type(function.operand(id, *addressIndex)).addressSpace ==
-                                 ir::space::Local,
-             selector.system);
+  orderAfter(emitter, op, memory, inLds, selector.system);
   return llvm::Error::success();
 }
 
@@ -244,9 +244,9 @@ Operand MemorySelector::atomic(const Access &access) {
   const bool compares = function.op(access.id) == Op::CmpXchg;
   const unsigned words = access.bytes / 4;
   const bool isUsed = !function.isUnused(access.id);
-  const Opcode opcode =
-      atomicOpcode(access.route.format,
-                   compares ? std::nullopt : std::optional(access.memory.atomicOp), words, isUsed);
+  const Opcode opcode = *atomicOpcode(
+      access.route.format, compares ? std::nullopt : std::optional(access.memory.atomicOp),
+      atomicElement(function, access.id), isUsed);
 
   // The new value comes before the expected one, but not in LDS before gfx11.
   llvm::SmallVector<Operand, 2> data{selector.operand(access.id, compares ? 2 : 1)};

@@ -1,5 +1,5 @@
-// The cache bits, waits and invalidations that give an access its ordering
-// (AMDGPUUsage, "Memory Model GFX10-GFX11").
+// The cache bits, waits, write-backs and invalidations that give an access its ordering
+// (AMDGPUUsage, "Memory Model", which has a section for each generation).
 #pragma once
 
 #include "codegen/gcn/select/emitter.h"
@@ -8,8 +8,11 @@ namespace lathe::codegen::gcn {
 
 /// `op` is Load, Store, AtomicRMW, CmpXchg or Fence.
 Modifiers cachePolicy(ir::Op op, ir::MemoryAccess access, const isa::Target &target);
-void orderBefore(Emitter &emitter, ir::Op op, ir::MemoryAccess access);
+void orderBefore(Emitter &emitter, ir::Op op, ir::MemoryAccess access, bool inLds);
 void orderAfter(Emitter &emitter, ir::Op op, ir::MemoryAccess access, bool inLds,
                 ir::System system);
+
+/// Waits for all of the wave's accesses. The pass that inserts waits drops or narrows this.
+void waitForAll(Emitter &emitter);
 
 } // namespace lathe::codegen::gcn

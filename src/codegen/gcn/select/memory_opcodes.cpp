@@ -17,53 +17,56 @@ Opcode pick(const ByFormat &row, Format format) {
   return row[static_cast<unsigned>(format) - static_cast<unsigned>(Format::Ds)];
 }
 
-/// For 32 and for 64 bits.
 struct AtomicRow {
   std::optional<AtomicOp> op;
-  Opcode lds[2];
-  Opcode ldsReturning[2];
-  Opcode global[2];
-  Opcode flat[2];
-  Opcode buffer[2];
+  ir::Type element;
+  Opcode lds;
+  Opcode ldsReturning;
+  Opcode global;
+  Opcode flat;
+  Opcode buffer;
 };
 
-#define LATHE_ATOMIC(op, name, kind)                                                               \
-  {AtomicOp::op,                                                                                   \
-   {ds_##name##_##kind##32, ds_##name##_##kind##64},                                               \
-   {ds_##name##_rtn_##kind##32, ds_##name##_rtn_##kind##64},                                       \
-   {global_atomic_##name##_##kind##32, global_atomic_##name##_##kind##64},                         \
-   {flat_atomic_##name##_##kind##32, flat_atomic_##name##_##kind##64},                             \
-   {buffer_atomic_##name##_##kind##32, buffer_atomic_##name##_##kind##64}}
+#define LATHE_ATOMIC(op, element, inLds, inMemory, suffix)                                         \
+  {op,                                                                                             \
+   ir::element,                                                                                    \
+   ds_##inLds##_##suffix,                                                                          \
+   ds_##inLds##_rtn_##suffix,                                                                      \
+   global_atomic_##inMemory##_##suffix,                                                            \
+   flat_atomic_##inMemory##_##suffix,                                                              \
+   buffer_atomic_##inMemory##_##suffix}
+#define LATHE_INTEGER_ATOMIC(op, name, kind)                                                       \
+  LATHE_ATOMIC(AtomicOp::op, I32, name, name, kind##32),                                           \
+      LATHE_ATOMIC(AtomicOp::op, I64, name, name, kind##64)
+#define LATHE_FLOAT_ATOMIC(op, name)                                                               \
+  LATHE_ATOMIC(AtomicOp::op, F32, name, name, f32), LATHE_ATOMIC(AtomicOp::op, F64, name, name, f64)
 
-constexpr AtomicRow Atomics[] = {LATHE_ATOMIC(Add, add, u),
-                                 LATHE_ATOMIC(Sub, sub, u),
-                                 LATHE_ATOMIC(And, and, b),
-                                 LATHE_ATOMIC(Or, or, b),
-                                 LATHE_ATOMIC(Xor, xor, b),
-                                 LATHE_ATOMIC(Max, max, i),
-                                 LATHE_ATOMIC(Min, min, i),
-                                 LATHE_ATOMIC(UMax, max, u),
-                                 LATHE_ATOMIC(UMin, min, u),
-                                 LATHE_ATOMIC(UIncWrap, inc, u),
-                                 LATHE_ATOMIC(UDecWrap, dec, u),
-                                 {AtomicOp::FAdd,
-                                  {ds_add_f32},
-                                  {ds_add_rtn_f32},
-                                  {global_atomic_add_f32},
-                                  {flat_atomic_add_f32}},
-                                 {AtomicOp::Xchg,
-                                  {ds_storexchg_rtn_b32, ds_storexchg_rtn_b64},
-                                  {ds_storexchg_rtn_b32, ds_storexchg_rtn_b64},
-                                  {global_atomic_swap_b32, global_atomic_swap_b64},
-                                  {flat_atomic_swap_b32, flat_atomic_swap_b64},
-                                  {buffer_atomic_swap_b32, buffer_atomic_swap_b64}},
-                                 {std::nullopt,
-                                  {ds_cmpstore_b32, ds_cmpstore_b64},
-                                  {ds_cmpstore_rtn_b32, ds_cmpstore_rtn_b64},
-                                  {global_atomic_cmpswap_b32, global_atomic_cmpswap_b64},
-                                  {flat_atomic_cmpswap_b32, flat_atomic_cmpswap_b64},
-                                  {buffer_atomic_cmpswap_b32, buffer_atomic_cmpswap_b64}}};
+constexpr AtomicRow Atomics[] = {
+    LATHE_INTEGER_ATOMIC(Add, add, u),
+    LATHE_INTEGER_ATOMIC(Sub, sub, u),
+    LATHE_INTEGER_ATOMIC(And, and, b),
+    LATHE_INTEGER_ATOMIC(Or, or, b),
+    LATHE_INTEGER_ATOMIC(Xor, xor, b),
+    LATHE_INTEGER_ATOMIC(Max, max, i),
+    LATHE_INTEGER_ATOMIC(Min, min, i),
+    LATHE_INTEGER_ATOMIC(UMax, max, u),
+    LATHE_INTEGER_ATOMIC(UMin, min, u),
+    LATHE_INTEGER_ATOMIC(UIncWrap, inc, u),
+    LATHE_INTEGER_ATOMIC(UDecWrap, dec, u),
+    LATHE_FLOAT_ATOMIC(FAdd, add),
+    LATHE_FLOAT_ATOMIC(FMin, min),
+    LATHE_FLOAT_ATOMIC(FMax, max),
+    LATHE_ATOMIC(AtomicOp::FAdd, F16, pk_add, pk_add, f16),
+    LATHE_ATOMIC(AtomicOp::FAdd, BF16, pk_add, pk_add, bf16),
+    LATHE_ATOMIC(std::nullopt, I32, cmpstore, cmpswap, b32),
+    LATHE_ATOMIC(std::nullopt, I64, cmpstore, cmpswap, b64),
+    {AtomicOp::Xchg, ir::I32, ds_storexchg_rtn_b32, ds_storexchg_rtn_b32, global_atomic_swap_b32,
+     flat_atomic_swap_b32, buffer_atomic_swap_b32},
+    {AtomicOp::Xchg, ir::I64, ds_storexchg_rtn_b64, ds_storexchg_rtn_b64, global_atomic_swap_b64,
+     flat_atomic_swap_b64, buffer_atomic_swap_b64}};
 
+#undef LATHE_FLOAT_ATOMIC
+#undef LATHE_INTEGER_ATOMIC
 #undef LATHE_ATOMIC
 
 } // namespace
@@ -111,14 +114,25 @@ Opcode scalarLoadOpcode(unsigned words, bool fromBuffer) {
   return (fromBuffer ? Buffer : Plain)[llvm::countr_zero(words)];
 }
 
-Opcode atomicOpcode(Format format, std::optional<AtomicOp> op, unsigned words, bool returns) {
-  const AtomicRow &row =
-      *llvm::find_if(Atomics, [op](const AtomicRow &candidate) { return candidate.op == op; });
+std::optional<Opcode> atomicOpcode(Format format, std::optional<AtomicOp> op, ir::Type element,
+                                   bool returns) {
+  if (!element.isFloat() || op == AtomicOp::Xchg)
+    element = ir::Type::integer(element.bits);
+  const AtomicRow *row = llvm::find_if(Atomics, [&](const AtomicRow &candidate) {
+    return candidate.op == op && candidate.element == element;
+  });
+  if (row == std::end(Atomics))
+    return std::nullopt;
   if (format == Format::Ds)
-    return (returns ? row.ldsReturning : row.lds)[words - 1];
+    return returns ? row->ldsReturning : row->lds;
   if (format == Format::Mubuf)
-    return row.buffer[words - 1];
-  return (format == Format::Global ? row.global : row.flat)[words - 1];
+    return row->buffer;
+  return format == Format::Global ? row->global : row->flat;
+}
+
+ir::Type atomicElement(const ir::Function &function, ir::ValueId atomic) {
+  const ir::Type last = function.type(function.operand(atomic, function.operandCount(atomic) - 1));
+  return last.isFloat() ? last.scalar() : function.type(atomic).scalar();
 }
 
 } // namespace lathe::codegen::gcn

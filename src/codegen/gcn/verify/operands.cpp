@@ -49,11 +49,13 @@ llvm::Error checkRoundTrip(const isa::gcn::Instruction &given, const isa::Target
 } // namespace
 
 llvm::Error verifyOperands(const Listing &listing, const isa::Target &target,
-                           unsigned vectorRegisters) {
+                           RegisterLimits limits) {
+  // On CDNA an instruction may name a whole pair to read half of it.
+  const unsigned vectors = llvm::alignTo(limits.vector, isCdna(target.generation) ? 2 : 1);
   for (const Line &line : listing.lines) {
     if (line.isLabel)
       continue;
-    llvm::Error error = checkLegality(line.instruction, target, vectorRegisters);
+    llvm::Error error = checkLegality(line.instruction, target, vectors, limits.accumulator);
     if (!error)
       error = checkRoundTrip(line.instruction, target);
     if (!error)

@@ -11,8 +11,8 @@ namespace lathe::codegen::gcn {
 llvm::Error verifyAllocation(const Function &code, llvm::ArrayRef<Operand> original,
                              const Allocation &allocation);
 
-/// Each instruction must be legal, stay within `vectorRegisters`, and decode to itself.
+/// Each instruction must be legal, stay within `limits`, and decode to itself.
 llvm::Error verifyOperands(const Listing &listing, const isa::Target &target,
-                           unsigned vectorRegisters);
+                           RegisterLimits limits);
 
 } // namespace lathe::codegen::gcn

@@ -1,6 +1,7 @@
 set -e
-for flags in tahiti "tonga -mattr=-flat-for-global" gfx803 gfx900 gfx1030 \
-    "gfx1030 -mattr=+wavefrontsize64" gfx1100; do
-  echo "on $flags"
-  "$@" -mcpu=$flags
+all="tahiti tonga,-flat-for-global gfx803 gfx900 gfx90a gfx942 gfx1030 gfx1030,+wavefrontsize64
+  gfx1100 gfx1100,+wavefrontsize64 gfx1201 gfx1201,+wavefrontsize64"
+for gpu in ${GPUS:-$all}; do
+  echo "on $gpu"
+  "$@" -mcpu=$(echo "$gpu" | sed 's/,/ -mattr=/')
 done
