@@ -40,7 +40,8 @@ bool removeTailRecursion(Module &module, uint32_t index) {
   for (ValueId id = 0; id < function.valueCount(); ++id) {
     if (!function.isInstruction(id))
       continue;
-    if (function.op(id) == Op::Alloca)
+    // Constant arguments can rule out what is unsupported in one call, but not in a loop.
+    if (function.op(id) == Op::Alloca || function.op(id) == Op::Unsupported)
       return false;
     if (function.op(id) == Op::Call && function[id].detail == index && isLast(function, id))
       calls.push_back(id);
