@@ -6,6 +6,7 @@
 #include "codegen/gcn/opcode_facts.h"
 #include "codegen/gcn/packed_floats.h"
 #include "codegen/gcn/registers/accumulators.h"
+#include "codegen/gcn/registers/crowding.h"
 #include "codegen/gcn/schedule/schedule.h"
 #include "codegen/gcn/select/addresses.h"
 #include "codegen/gcn/select/calls.h"
@@ -41,12 +42,13 @@ llvm::Error checkScratch(const ir::Module &module, const CompiledKernel &compile
 
 class KernelCompiler {
 public:
+  /// `inUse` comes with the registers in which callers may have values, and gets the code's own.
   KernelCompiler(const ir::Module &module, ir::Definition &kernel, const Callees &callees,
-                 const opt::PassContext &context)
+                 const opt::PassContext &context, gcn::RegisterSet &inUse)
       : module(module), kernel(kernel), function(kernel.body), callees(callees),
         target(*context.target), context(context),
         compiled{.function = static_cast<uint32_t>(&kernel - module.functions.data())},
-        makesCalls(callees.makesCalls(compiled.function)) {}
+        makesCalls(callees.makesCalls(compiled.function)), inUse(inUse) {}
 
   llvm::Expected<CompiledKernel> run() {
     if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
@@ -149,8 +151,9 @@ private:
 
   llvm::Expected<gcn::Allocation> scheduleAndAllocate(gcn::Function &code,
                                                       gcn::RegisterLimits limits) {
-    gcn::Liveness liveness = stage("liveness", [&] { return gcn::Liveness(code); });
-    if (context.level > 0)
+    gcn::Liveness liveness =
+        stage("liveness", [&] { return gcn::Liveness(code, gcn::findCrowdedOut(code)); });
+    if (context.level > 0 && liveness.omitted().empty())
       limits.expectedVector =
           stage("schedule", [&] { return gcn::schedule(code, liveness, target, limits); });
     const std::vector<gcn::Operand> unallocated =
@@ -158,6 +161,7 @@ private:
     auto allocation = stage("allocate", [&] {
       return gcn::allocateRegisters(code, std::move(liveness), target, limits);
     });
+    ranOutOfRegisters = !allocation;
     if (!allocation)
       return module.error(kernel, ir::None, llvm::toString(allocation.takeError()));
     if (llvm::Error error = verify(
@@ -184,15 +188,14 @@ private:
     return std::move(*other);
   }
 
-  llvm::Error generate() {
-    WaveFlow flow;
-    pass("wave-flow", [&] { flow = planWaveFlow(function); });
+  llvm::Expected<gcn::Allocation> selectAndAllocate(const WaveFlow &flow,
+                                                    std::optional<gcn::Function> &code) {
     gcn::RegisterLimits limits = registerLimits();
-    auto code = stage("select", [&] {
-      return gcn::selectInstructions(module, kernel, flow, context, compiled.inputs);
-    });
-    if (!code)
-      return code.takeError();
+    if (llvm::Error error = stage("select", [&] {
+                              return gcn::selectInstructions(module, kernel, flow, context,
+                                                             compiled.inputs);
+                            }).moveInto(code))
+      return error;
     stage("machine-dce", [&] { gcn::removeDeadInstructions(*code); });
     gcn::reserveRegisters(*code, target, kernel.isKernel, makesCalls);
     // Callers, callees and inline assembly may have their own use for them.
@@ -207,7 +210,21 @@ private:
       stage("half-loads", [&] { gcn::joinHalfLoads(*code); });
     if (context.level > 0 && hasOpcode(target, gcn::Opcode::v_pk_fma_f32))
       stage("pack-floats", [&] { gcn::packFloats(*code); });
-    llvm::Expected<gcn::Allocation> allocation = allocateWithFewSpills(*code, limits);
+    return allocateWithFewSpills(*code, limits);
+  }
+
+  llvm::Error generate() {
+    WaveFlow flow;
+    pass("wave-flow", [&] { flow = planWaveFlow(function); });
+    const KernelInputs unselected = compiled.inputs;
+    std::optional<gcn::Function> code;
+    llvm::Expected<gcn::Allocation> allocation = selectAndAllocate(flow, code);
+    if (!allocation && ranOutOfRegisters) {
+      llvm::consumeError(allocation.takeError());
+      compiled.inputs = unselected;
+      pass("prefer-vectors", [&] { preferVectorRegisters(function, flow); });
+      allocation = selectAndAllocate(flow, code);
+    }
     if (!allocation)
       return allocation.takeError();
 
@@ -260,12 +277,14 @@ private:
     uint64_t bytes =
         frame.bytes + 4 * uint64_t{allocation.vectorSlots - allocation.slotsInAccumulators};
     if (!kernel.isKernel)
-      bytes = gcn::addEntryAndExit(listing, code, allocation, target, frame);
+      bytes = gcn::addEntryAndExit(listing, code, allocation, target, frame, inUse);
     else if (makesCalls)
       bytes = gcn::startStack(listing, target, bytes);
     compiled.scratchBytes = std::min<uint64_t>(bytes + frame.outgoingBytes, UINT32_MAX);
     if (kernel.isKernel)
       gcn::addPrologue(listing, kernel.stage, target, compiled);
+    if (makesCalls)
+      inUse |= gcn::namedRegisters(listing);
   }
 
   const ir::Module &module;
@@ -276,6 +295,8 @@ private:
   const opt::PassContext &context;
   CompiledKernel compiled;
   bool makesCalls;
+  bool ranOutOfRegisters = false;
+  gcn::RegisterSet &inUse;
   Frame frame;
 };
 
@@ -285,13 +306,23 @@ llvm::Expected<std::vector<CompiledKernel>>
 compileKernels(ir::Module &module, const opt::PassContext &context, unsigned threads) {
   const Callees callees(module, *context.target);
   std::vector<CompiledKernel> compiled(module.functions.size());
-  const auto compileOne = [&](size_t index) {
-    return KernelCompiler(module, module.functions[index], callees, context)
-        .run()
-        .moveInto(compiled[index]);
-  };
-  if (llvm::Error error = opt::tryEachInParallel(compiled.size(), threads, compileOne))
-    return error;
+  std::vector<gcn::RegisterSet> inUse(compiled.size());
+  for (const std::vector<uint32_t> &round : callees.rounds()) {
+    const auto compileOne = [&](size_t at) {
+      const uint32_t index = round[at];
+      if (callees.hasUnknownCallers(index))
+        inUse[index].set();
+      return KernelCompiler(module, module.functions[index], callees, context, inUse[index])
+          .run()
+          .moveInto(compiled[index]);
+    };
+    if (llvm::Error error = opt::tryEachInParallel(round.size(), threads, compileOne))
+      return error;
+    for (const uint32_t caller : round)
+      for (const uint32_t callee : callees.of(caller))
+        if (callee < inUse.size())
+          inUse[callee] |= inUse[caller];
+  }
   callees.addUsage(compiled);
   for (const CompiledKernel &kernel : compiled)
     if (llvm::Error error = checkScratch(module, kernel, *context.target))

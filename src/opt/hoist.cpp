@@ -17,7 +17,7 @@ using analysis::Regions;
 /// How many loops one instruction may leave.
 constexpr unsigned MaxLevels = 8;
 /// How many may leave a loop whose rounds can pass them by. Each may hold a register throughout.
-constexpr unsigned MaxSpeculated = 96;
+constexpr unsigned MaxSpeculated = 48;
 
 class Hoister {
 public:

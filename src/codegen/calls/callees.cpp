@@ -38,10 +38,13 @@ Callees::Callees(const Module &module, const isa::Target &target)
   if (module.signatures.empty() &&
       llvm::all_of(module.functions, std::mem_fn(&Definition::isKernel)))
     return;
-  for (const auto [index, definition] : llvm::enumerate(module.functions)) {
-    scan(definition, nodes[index]);
-    if (!definition.isKernel)
-      nodes[anyFunction()].callees.push_back(index);
+  for (const auto [definition, node] : llvm::zip(module.functions, nodes))
+    scan(definition, node);
+  for (const auto [index, global] : llvm::enumerate(module.globals)) {
+    if (global.isVisible)
+      expose(index);
+    for (const Global::Pointer &pointer : global.pointers)
+      expose(pointer.global);
   }
   // Code elsewhere may call back.
   nodes[foreignFunction()] = {{anyFunction()}, AllLaunchInputs};
@@ -49,6 +52,7 @@ Callees::Callees(const Module &module, const isa::Target &target)
   ldsVariables.erase(llvm::unique(ldsVariables), ldsVariables.end());
 
   findOrder();
+  exposeCycles();
   propagate([&](uint32_t caller, uint32_t callee) {
     Node &node = nodes[caller];
     const bool reachesLds = raise(node.usesLds, nodes[callee].usesLds);
@@ -64,6 +68,26 @@ uint32_t Callees::nodeOf(uint32_t global) const {
   return module.isLinkedLater ? foreignFunction() : anyFunction();
 }
 
+void Callees::expose(uint32_t global) {
+  const uint32_t function = module.globals[global].function;
+  if (function != None && !std::exchange(nodes[function].hasUnknownCallers, true))
+    nodes[anyFunction()].callees.push_back(function);
+}
+
+void Callees::scanOperand(const Definition &definition, ValueId id, Node &node) {
+  const Value &operand = definition.body[id];
+  if (operand.op == Op::ConstantVector)
+    for (const ValueId lane : definition.body.operands(id))
+      scanOperand(definition, lane, node);
+  if (operand.op != Op::GlobalAddress)
+    return;
+  expose(operand.detail);
+  if (!definition.isKernel && operand.type.addressSpace == space::Local) {
+    ldsVariables.push_back(operand.detail);
+    node.usesLds = true;
+  }
+}
+
 void Callees::scan(const Definition &definition, Node &node) {
   const Function &function = definition.body;
   // There the apertures are hidden arguments.
@@ -77,13 +101,9 @@ void Callees::scan(const Definition &definition, Node &node) {
       const Value &address = function[function.operand(id, 0)];
       node.callees.push_back(nodeOf(address.op == Op::GlobalAddress ? address.detail : None));
     }
-    for (unsigned index = 0; !definition.isKernel && index < function.operandCount(id); ++index) {
-      const Value &operand = function[function.operand(id, index)];
-      if (operand.op == Op::GlobalAddress && operand.type.addressSpace == space::Local) {
-        ldsVariables.push_back(operand.detail);
-        node.usesLds = true;
-      }
-    }
+    for (unsigned index = function.op(id) == Op::CallAddress ? 1 : 0;
+         index < function.operandCount(id); ++index)
+      scanOperand(definition, function.operand(id, index), node);
   }
 }
 
@@ -104,6 +124,27 @@ void Callees::findOrder() {
       else
         order.push_back(path.pop_back_val().first);
     }
+}
+
+void Callees::exposeCycles() {
+  std::vector<bool> isDone(nodes.size());
+  for (const uint32_t caller : order) {
+    for (const uint32_t callee : nodes[caller].callees)
+      nodes[callee].hasUnknownCallers |= !isDone[callee];
+    isDone[caller] = true;
+  }
+}
+
+std::vector<std::vector<uint32_t>> Callees::rounds() const {
+  std::vector<uint32_t> roundOf(nodes.size());
+  for (const uint32_t caller : llvm::reverse(order))
+    for (const uint32_t callee : nodes[caller].callees)
+      if (!nodes[callee].hasUnknownCallers)
+        raise(roundOf[callee], roundOf[caller] + 1);
+  std::vector<std::vector<uint32_t>> groups(*llvm::max_element(roundOf) + 1);
+  for (uint32_t function = 0; function < module.functions.size(); ++function)
+    groups[roundOf[function]].push_back(function);
+  return groups;
 }
 
 void Callees::propagate(llvm::function_ref<bool(uint32_t, uint32_t)> merge) const {

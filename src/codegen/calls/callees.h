@@ -13,6 +13,12 @@ public:
   Callees(const ir::Module &module, const isa::Target &target);
 
   bool makesCalls(uint32_t function) const { return !nodes[function].callees.empty(); }
+  /// Indices past the module's functions stand for unknown ones.
+  llvm::ArrayRef<uint32_t> of(uint32_t function) const { return nodes[function].callees; }
+  /// Any other function need preserve only the registers that its callers use.
+  bool hasUnknownCallers(uint32_t function) const { return nodes[function].hasUnknownCallers; }
+  /// The functions in groups. One whose callers are known comes in a later group than they do.
+  std::vector<std::vector<uint32_t>> rounds() const;
   /// What a call of the global must pass. None stands for an indirect call.
   convention::LaunchInputs inputsOf(uint32_t global) const { return nodes[nodeOf(global)].inputs; }
 
@@ -30,13 +36,18 @@ private:
     llvm::SmallVector<uint32_t, 2> callees;
     convention::LaunchInputs inputs = 0;
     bool usesLds = false;
+    /// It is visible, has its address taken, or closes a cycle.
+    bool hasUnknownCallers = false;
   };
 
   uint32_t anyFunction() const { return module.functions.size(); }
   uint32_t foreignFunction() const { return module.functions.size() + 1; }
   uint32_t nodeOf(uint32_t global) const;
   void scan(const ir::Definition &definition, Node &node);
+  void scanOperand(const ir::Definition &definition, ir::ValueId id, Node &node);
+  void expose(uint32_t global);
   void findOrder();
+  void exposeCycles();
   /// Calls `merge(caller, callee)` on each call until it returns false for all.
   void propagate(llvm::function_ref<bool(uint32_t, uint32_t)> merge) const;
 

@@ -20,9 +20,10 @@ public:
         movesStack(frame.base == FramePointer),
         copier(added, allocation, target, {.base = StackPointer, .bytes = frame.bytes}) {}
 
-  uint64_t run(uint32_t markRegister) {
+  uint64_t run(uint32_t markRegister, const RegisterSet &inUse) {
     findWrites(markRegister);
-    chooseSaves();
+    // A kernel can hand on its work-item ids without naming their registers.
+    chooseSaves(inUse | RegisterSet(0xf) << ReturnAddress | RegisterSet(0x7) << reg::FirstVector);
     const uint64_t used = frame.bytes + 4 * (uint64_t{allocation.vectorSlots} + vectorSaves.size());
     const uint64_t bytes = movesStack ? llvm::alignTo(used, StackAlignment) : used;
 
@@ -58,17 +59,19 @@ private:
       writtenInAnyLane.set(markRegister);
   }
 
-  void chooseSaves() {
+  void chooseSaves(const RegisterSet &inUse) {
     if (movesStack)
       written.set(FramePointer);
     for (unsigned number = 0; number < firstSpare(); ++number) {
-      if (!written[number] || !isPreserved(number))
+      if (!written[number] || !isPreserved(number) || !inUse[number])
         continue;
       const unsigned slot = allocation.scalarSlots + scalarSaves.size();
       scalarSaves.push_back({Operand::slot(Bank::Scalar, slot), Operand::physical(number)});
       written.set(allocation.slotLanes[slot / target.waveSize]);
       writtenInAnyLane.set(allocation.slotLanes[slot / target.waveSize]);
     }
+    written &= inUse;
+    writtenInAnyLane &= inUse;
     for (unsigned number = reg::FirstVector; number < RegisterNumbers; ++number)
       if (writtenInAnyLane[number] || (written[number] && isPreserved(number)))
         vectorSaves.push_back(
@@ -121,11 +124,7 @@ private:
   /// A kernel from llc allows for few registers in a function that it cannot see, so the lowest are
   /// best. Calls hand on some registers that no instruction names.
   unsigned findSpareScalars() const {
-    RegisterSet named;
-    for (const Line &line : listing.lines) {
-      forEachRegister(line.instruction.results, [&](unsigned number) { named.set(number); });
-      forEachRegister(line.instruction.sources, [&](unsigned number) { named.set(number); });
-    }
+    const RegisterSet named = namedRegisters(listing);
     for (unsigned first = DispatchPointer;
          !movesStack && first + ReservedScalarRegisters <= ReturnAddress; first += 2)
       if ((named >> first & RegisterSet(0xf)).none())
@@ -164,9 +163,22 @@ private:
 } // namespace
 
 uint64_t addEntryAndExit(Listing &listing, const Function &code, const Allocation &allocation,
-                         const isa::Target &target, const Frame &frame) {
+                         const isa::Target &target, const Frame &frame, const RegisterSet &inUse) {
   listing.isCalled = true;
-  return FrameWriter(listing, allocation, target, frame).run(code.markRegister);
+  return FrameWriter(listing, allocation, target, frame).run(code.markRegister, inUse);
+}
+
+RegisterSet namedRegisters(const Listing &listing) {
+  RegisterSet named;
+  const auto note = [&](unsigned number) {
+    if (number < RegisterNumbers)
+      named.set(number);
+  };
+  for (const Line &line : listing.lines) {
+    forEachRegister(line.instruction.results, note);
+    forEachRegister(line.instruction.sources, note);
+  }
+  return named;
 }
 
 uint64_t startStack(Listing &listing, const isa::Target &target, uint64_t bytes) {

@@ -81,6 +81,11 @@ llvm::Expected<Allocation> allocateRegisters(Function &code, Liveness liveness,
   std::optional<Function> unspilled;
   Margin scalar;
   Margin vector;
+  if (!allocation.liveness.omitted().empty()) {
+    scalar.widen(limits.scalar);
+    vector.widen(limits.vector);
+    unspilled = code;
+  }
   for (;;) {
     if (scalar.spills())
       allocation.scalarSlots = spill(code, Bank::Scalar, scalar.below(code, 0, limits.scalar));

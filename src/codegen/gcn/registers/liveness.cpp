@@ -19,26 +19,22 @@ Predecessors wavePredecessors(const Function &code) {
 
 } // namespace
 
-Liveness::Liveness(const Function &code)
-    : definitions(code.tuples.size(), 0), liveAtEntry(code.blocks.size()) {
+Liveness::Liveness(const Function &code, std::vector<Stretch> omitted)
+    : omissions(std::move(omitted)), definitions(code.tuples.size(), 0),
+      liveAtEntry(code.blocks.size()) {
   if (code.blocks.size() == 1)
     return;
+  std::vector<bool> isOmitted(code.tuples.size());
+  for (const Stretch &stretch : omissions)
+    isOmitted[stretch.unit] = true;
   std::vector<std::pair<Unit, uint32_t>> distantUses;
   for (uint32_t block = 0; block < code.blocks.size(); ++block) {
     const auto define = [&](Unit unit) { definitions[unit] = block; };
     const auto use = [&](Unit unit) {
-      if (definitions[unit] != block)
+      if (definitions[unit] != block && !isOmitted[unit])
         distantUses.emplace_back(unit, block);
     };
-    for (const Instruction &phi : code.blocks[block].phis)
-      forEachUnit(code.results(phi), define);
-    for (const Instruction &instruction : code.blocks[block].instructions) {
-      forEachUnit(code.sources(instruction), use);
-      forEachUnit(code.results(instruction), define);
-    }
-    for (const Successor &edge : code.blocks[block].successors)
-      for (const Instruction &phi : code.blocks[edge.block].phis)
-        forEachUnit(code.sources(phi).subspan(edge.index, 1), use);
+    forEachOccurrence(code, block, define, use);
   }
   llvm::sort(distantUses);
 

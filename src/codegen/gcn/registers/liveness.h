@@ -8,9 +8,37 @@
 
 namespace lathe::codegen::gcn {
 
+/// The first and the last block in which a unit may be live.
+struct Stretch {
+  uint32_t first;
+  uint32_t last;
+  Unit unit;
+
+  bool operator<(const Stretch &other) const {
+    return std::pair(first, unit) < std::pair(other.first, other.unit);
+  }
+};
+
+/// Visits the units that `block` defines and those that it uses, for its successors' phis too.
+template <typename Define, typename Use>
+void forEachOccurrence(const Function &code, uint32_t block, const Define &define, const Use &use) {
+  for (const Instruction &phi : code.blocks[block].phis)
+    forEachUnit(code.results(phi), define);
+  for (const Instruction &instruction : code.blocks[block].instructions) {
+    forEachUnit(code.sources(instruction), use);
+    forEachUnit(code.results(instruction), define);
+  }
+  for (const Successor &edge : code.blocks[block].successors)
+    for (const Instruction &phi : code.blocks[edge.block].phis)
+      forEachUnit(code.sources(phi).subspan(edge.index, 1), use);
+}
+
 class Liveness {
 public:
-  explicit Liveness(const Function &code);
+  /// The `omitted` units count as live nowhere, which suits only spilling.
+  explicit Liveness(const Function &code, std::vector<Stretch> omitted = {});
+
+  llvm::ArrayRef<Stretch> omitted() const { return omissions; }
 
   /// Without the block's phis.
   llvm::ArrayRef<Unit> liveIn(uint32_t block) const { return liveAtEntry[block]; }
@@ -38,6 +66,7 @@ public:
   }
 
 private:
+  std::vector<Stretch> omissions;
   std::vector<uint32_t> definitions;
   /// Each in rising order.
   std::vector<std::vector<Unit>> liveAtEntry;

@@ -4,6 +4,7 @@
 // *live in memory*: each is stored where it is defined, and loaded in each block that uses it. The
 // second sweep rewrites the code, and stores a value of one block only when it gives way.
 #include "codegen/gcn/registers/clobbers.h"
+#include "codegen/gcn/registers/crowding.h"
 #include "codegen/gcn/registers/registers.h"
 
 #include <queue>
@@ -17,10 +18,13 @@ constexpr uint32_t Beyond = None - 1;
 class Spiller {
 public:
   Spiller(Function &code, Bank bank, SpillLimits limits)
-      : code(code), liveness(code), bank(bank), limit(limits.anywhere),
+      : code(code), liveness(code, findCrowdedOut(code)), bank(bank), limit(limits.anywhere),
         limitAtClobbers(std::min(limits.atClobbers, limit)), states(code.tuples.size()) {}
 
   unsigned run() {
+    for (const Stretch &stretch : liveness.omitted())
+      if (code.tuples[stretch.unit].bank == bank)
+        states[stretch.unit].crossesBlocks = states[stretch.unit].livesInMemory = true;
     for (uint32_t block = 0; block < code.blocks.size(); ++block)
       sweep(block);
     assignLastingSlots();
@@ -251,15 +255,12 @@ private:
 
   /// Values share a slot if the stretches of blocks in which they live do not meet.
   void assignLastingSlots() {
-    struct Stretch {
-      uint32_t first;
-      uint32_t last;
-      Unit unit;
-    };
     std::vector<Stretch> stretches;
     stretches.reserve(states.size());
     for (Unit unit = 0; unit < states.size(); ++unit)
       stretches.push_back({liveness.definingBlock(unit), liveness.definingBlock(unit), unit});
+    for (const Stretch &stretch : liveness.omitted())
+      stretches[stretch.unit] = stretch;
     for (uint32_t block = 0; block < code.blocks.size(); ++block) {
       keepPhisWhole(block);
       for (const Unit unit : liveness.liveIn(block))
@@ -273,9 +274,7 @@ private:
         });
     }
     std::erase_if(stretches, [&](Stretch stretch) { return !states[stretch.unit].livesInMemory; });
-    llvm::sort(stretches, [](Stretch left, Stretch right) {
-      return std::pair(left.first, left.unit) < std::pair(right.first, right.unit);
-    });
+    llvm::sort(stretches);
 
     using EndAndSlot = std::pair<uint32_t, uint32_t>;
     std::priority_queue<EndAndSlot, std::vector<EndAndSlot>, std::greater<>> inUse;
