@@ -71,6 +71,12 @@ def measure_alive2(options: argparse.Namespace, files: list[Path], pool: ThreadP
     return 1 if faults else 0
 
 
+def bodies(text: str) -> dict[str, str]:
+    """By name. The numbers of attribute groups and metadata shift when others come and go."""
+    return {found[1].strip('"'): re.sub(r"[#!]\d+", "", found[2]) for found in
+            re.finditer(r'^define [^@]*@("[^"]*"|[^(]*)(.*?)^}', text, re.MULTILINE | re.DOTALL)}
+
+
 def check_optimized(options: argparse.Namespace, path: Path) -> list[Report]:
     with tempfile.NamedTemporaryFile(suffix=".ll") as optimized:
         command = [options.optimizer] if options.optimizer else [options.lathe, "opt"]
@@ -78,7 +84,14 @@ def check_optimized(options: argparse.Namespace, path: Path) -> list[Report]:
                               optimized.name], capture_output=True, text=True)
         if run.returncode != 0:
             return [Report(path.name, "not optimized", run.stderr.strip(), 0)]
+        printed = subprocess.run([options.lathe, "opt", "-S", path], stdout=subprocess.PIPE,
+                                 text=True, check=True)
+        before, after = bodies(printed.stdout), bodies(Path(optimized.name).read_text())
+        if before == after:
+            return []
         verdict, reports = verify(options, path, Path(optimized.name))
+    same = {f"{path.name} @{name}" for name in before if before[name] == after.get(name)}
+    reports = [report for report in reports if report.name not in same]
     if verdict in ("crashed", "not read"):
         reports.append(Report(path.name, verdict, "", 0))
     return reports

@@ -9,6 +9,8 @@ using llvm_io::Listing;
 
 /// How many pairs of calls are compared.
 constexpr size_t MostPairs = 20'000;
+/// Nodes times arguments.
+constexpr size_t MostUndefWork = 200'000;
 
 bool freezes(const Listing &listing) {
   return llvm::any_of(listing.functions, [](const llvm_io::ListedFunction &function) {
@@ -76,11 +78,12 @@ bool haveSameSignature(const Listing &source, const Listing &target) {
                             &Entry::shape);
 }
 
-void Comparison::makeInputs(bool withUndef) {
+void Comparison::makeInputs(const llvm::BitVector &mayBeUndef) {
   for (const auto [argument, other] :
        llvm::zip(argumentsOf(sourceListing), argumentsOf(targetListing))) {
     if (other.detail != 0 && other.detail != argument.detail)
       cuts["the target adds noalias or byval"] = Truth(true);
+    const bool withUndef = !mayBeUndef.empty() && mayBeUndef[inputs.size()];
     Input &input = inputs.emplace_back();
     for (const llvm_io::Slot &slot : sourceListing.shapes[argument.shape].slots) {
       Symbol symbol = symbolFor(slot.type);
@@ -102,7 +105,7 @@ void Comparison::makeInputs(bool withUndef) {
       scalar.bits = graph.variable(symbol);
       if (!argument.promise.noUndef)
         scalar.poison = graph.exception();
-      input.isUndef.push_back(withUndef && !argument.promise.noUndef ? graph.exception() : Truth());
+      input.isUndef.push_back(withUndef ? graph.exception() : Truth());
     }
   }
 }
@@ -188,11 +191,12 @@ void Comparison::doubtWellKnownCalls(const Execution &from, const Execution &oth
   }
 }
 
-Comparison::Comparison(const Listing &before, const Listing &after, unsigned unroll, bool withUndef)
+Comparison::Comparison(const Listing &before, const Listing &after, unsigned unroll,
+                       const llvm::BitVector &mayBeUndef)
     : sourceListing(before), targetListing(after), world(graph, before, after),
       source(world, before, {unroll, freezes(before) ? 2U : 1U}),
       target(world, after, {unroll, freezes(before) ? 2U : 1U}) {
-  makeInputs(withUndef);
+  makeInputs(mayBeUndef);
   run(target, after);
   run(source, before);
   compareEvents();
@@ -230,9 +234,31 @@ Claim Comparison::proof() const {
   return claimOf(target.undefinedBehavior || anyOf(cuts) || anyOf(differences));
 }
 
-bool Comparison::mayTakeUndef() const {
-  return llvm::any_of(argumentsOf(sourceListing),
-                      [](const Entry &argument) { return !argument.promise.noUndef; });
+llvm::BitVector Comparison::undefArguments() const {
+  llvm::BitVector arguments;
+  for (const Entry &argument : argumentsOf(sourceListing))
+    arguments.push_back(!argument.promise.noUndef);
+  return arguments;
+}
+
+/// The source chooses another number for each use. A branch or an access that then sees two values
+/// is undefined.
+llvm::BitVector Comparison::argumentsThatForbidUndef(Solver &solver) {
+  llvm::BitVector arguments(inputs.size());
+  if (source.undefinedBehavior.isFalse() || graph.size() * inputs.size() > MostUndefWork)
+    return arguments;
+  for (const auto [index, input] : llvm::enumerate(inputs)) {
+    if (input.isUndef.size() != 1 || input.isUndef[0].isFalse())
+      continue;
+    Substitution spread(graph);
+    spread.replace(input.isUndef[0].bit, Truth(true).bit);
+    for (uint64_t count = 0; const Choice &choice : source.chooser.choices)
+      if (choice.subject.is(input.value[0].bits))
+        spread.replace(choice.variable, ++count % 2 == 0 ? like(choice.variable, count / 2 - 1)
+                                                         : ~like(choice.variable, count / 2));
+    arguments[index] = solver.isPlainlyImpossible(!spread(source.undefinedBehavior));
+  }
+  return arguments;
 }
 
 /// With one use in the target, every use in the source can take the same value.

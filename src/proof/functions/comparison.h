@@ -5,6 +5,8 @@
 #include "proof/functions/replay.h"
 #include "proof/prover.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace lathe::proof {
 
 /// Whether both take and give values of the same types.
@@ -12,9 +14,9 @@ bool haveSameSignature(const llvm_io::Listing &source, const llvm_io::Listing &t
 
 class Comparison {
 public:
-  /// Without `withUndef`, an argument is a plain value or poison.
+  /// An argument is a plain value or poison, and those in `mayBeUndef` may also be undef.
   Comparison(const llvm_io::Listing &source, const llvm_io::Listing &target, unsigned unroll,
-             bool withUndef);
+             const llvm::BitVector &mayBeUndef = {});
 
   /// A counterexample to this is one to the refinement.
   Claim refutation() const;
@@ -22,7 +24,10 @@ public:
   Claim proof() const;
   /// Whether the two claims are one.
   bool isExact() const { return cuts.empty() && doubts.empty(); }
-  bool mayTakeUndef() const;
+  /// The arguments without `noundef`.
+  llvm::BitVector undefArguments() const;
+  /// Those of which an undef value is plainly undefined behaviour in the source.
+  llvm::BitVector argumentsThatForbidUndef(Solver &solver);
   /// False if undef arguments can do nothing that plain ones cannot.
   bool undefMatters() const;
 
@@ -43,7 +48,7 @@ private:
     llvm::SmallVector<Truth, 1> isUndef;
   };
 
-  void makeInputs(bool withUndef);
+  void makeInputs(const llvm::BitVector &mayBeUndef);
   void run(Execution &execution, const llvm_io::Listing &listing);
   void compareEvents();
   void compareResults();

@@ -10,6 +10,8 @@ using EntryKind = llvm_io::Entry::Kind;
 
 constexpr size_t MostSteps = 100'000;
 constexpr size_t MostNodes = 200'000;
+/// Each event looks at all writes before it.
+constexpr size_t MostEvents = 1000;
 
 ir::Function controlFlowOf(const llvm_io::ListedFunction &function) {
   ir::Function graph;
@@ -34,11 +36,15 @@ struct Execution::Layout {
   explicit Layout(const llvm_io::ListedFunction &function)
       : graph(controlFlowOf(function)), loops(graph, analysis::DominatorTree(graph)),
         positions(function.blocks.size()), loopOf(function.entries.size(), ir::None),
-        leavesLoop(function.entries.size()) {
+        leavesLoop(function.entries.size()), hasExit(loops.loops().size()) {
     for (const auto [position, block] : llvm::enumerate(loops.blockOrder())) {
       positions[block] = position;
       for (const uint32_t id : function.blocks[block])
         loopOf[id] = loops.loopOf(block);
+      for (const ir::Edge edge : graph.block(block).successors)
+        for (analysis::LoopId loop = loops.loopOf(block);
+             loop != ir::None && !loops.contains(loop, edge.block); loop = loops[loop].parent)
+          hasExit[loop] = true;
     }
     for (const uint32_t block : loops.blockOrder()) {
       for (const uint32_t id : function.blocks[block]) {
@@ -59,6 +65,8 @@ struct Execution::Layout {
   std::vector<uint32_t> positions;
   std::vector<analysis::LoopId> loopOf;
   std::vector<bool> leavesLoop;
+  /// By loop.
+  std::vector<bool> hasExit;
 };
 
 struct Execution::Frame {
@@ -265,7 +273,7 @@ void Execution::runBlock(uint32_t block) {
   for (const uint32_t id : frame->function.blocks[block]) {
     if (path.isFalse() || stopped.isTrue())
       return;
-    if (++steps > MostSteps || graph.size() - firstNode > MostNodes) {
+    if (++steps > MostSteps || graph.size() - firstNode > MostNodes || events.size() > MostEvents) {
       cut(!returned, "the function is too large, or runs too long");
       stopped = Truth(true);
       return;
@@ -276,11 +284,12 @@ void Execution::runBlock(uint32_t block) {
   }
 }
 
-/// A round that is sure to follow the one before does not count.
+/// A round that is sure to follow the one before does not count, unless the loop cannot end.
 bool Execution::repeats(uint32_t loop) {
   Frame::Loop &state = frame->loops[loop];
   Frame::Arrival &next = frame->arrivals[frame->layout.loops[loop].header];
-  if (!next.path.isFalse() && (next.path.bit.is(state.path.bit) || state.rounds++ < limits.unroll))
+  const bool isFree = next.path.bit.is(state.path.bit) && frame->layout.hasExit[loop];
+  if (!next.path.isFalse() && (isFree || state.rounds++ < limits.unroll))
     return true;
   cut(next.path, "a loop may go round more than " + llvm::Twine(limits.unroll) + " times");
   next = Frame::Arrival();

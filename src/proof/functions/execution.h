@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proof/functions/memory.h"
+#include "proof/logic/low_bits.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/Twine.h>
@@ -147,6 +148,7 @@ private:
   size_t steps = 0;
   size_t firstNode = 0;
   llvm::DenseMap<NodeId, Choice> undefs;
+  LowBits lowBits;
 };
 
 } // namespace lathe::proof

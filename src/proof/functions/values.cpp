@@ -114,7 +114,9 @@ Scalar Execution::compute(const Entry &entry, ir::Type type, ir::Type operandTyp
   const Outcome outcome = chooser.evaluate(operation, lanes);
   forbid(outcome.undefinedBehavior);
   Scalar result{{outcome.bits, outcome.poison}};
-  if (type.isPointer() && entry.op == Op::Select)
+  if (entry.op == Op::Trunc)
+    result.bits = lowBits(operands[0].bits, type.bits);
+  else if (type.isPointer() && entry.op == Op::Select)
     result.object = select(Truth(operands[0].bits), operands[1].object, operands[2].object);
   else if (type.isPointer())
     result.object = select(operands[0].poison, chooser.any(operands[0].object), operands[0].object);

@@ -101,20 +101,28 @@ void Verifier::run(const Listing &source, const Listing &target) {
     report.detail = "the two have different types";
     return;
   }
-  Comparison plain(source, target, options.unroll, false);
+  Comparison plain(source, target, options.unroll);
   decide(plain);
-  if (report.verdict == Verdict::Refuted || !options.undefInputs || !plain.mayTakeUndef())
+  llvm::BitVector mayBeUndef = plain.undefArguments();
+  if (report.verdict == Verdict::Refuted || !options.undefInputs || mayBeUndef.none())
     return;
 
-  Comparison withUndef(source, target, options.unroll, true);
+  std::optional<Comparison> withUndef(std::in_place, source, target, options.unroll, mayBeUndef);
   if (report.verdict == Verdict::Undecided) {
-    Search search(withUndef.graph, solver, withUndef.refutation());
-    refutes(withUndef, search.test(trialsFor(withUndef.graph)));
-  } else if (withUndef.undefMatters()) {
-    decide(withUndef);
-    if (report.verdict == Verdict::Undecided)
-      report.detail = "it holds unless an argument is undef; if one is, " + report.detail;
+    Search search(withUndef->graph, solver, withUndef->refutation());
+    refutes(*withUndef, search.test(trialsFor(withUndef->graph)));
+    return;
   }
+  if (!withUndef->undefMatters())
+    return;
+  if (const llvm::BitVector settled = withUndef->argumentsThatForbidUndef(solver); settled.any()) {
+    withUndef.emplace(source, target, options.unroll, mayBeUndef.reset(settled));
+    if (mayBeUndef.none() || !withUndef->undefMatters())
+      return;
+  }
+  decide(*withUndef);
+  if (report.verdict == Verdict::Undecided)
+    report.detail = "it holds unless an argument is undef; if one is, " + report.detail;
 }
 
 struct Pair {

@@ -9,6 +9,7 @@ namespace {
 /// After so many, the quantifier goes to the solver as it is.
 constexpr unsigned MostGuesses = 24;
 constexpr unsigned MostHints = 32;
+constexpr size_t MostPairings = 4096;
 /// How many nodes may be evaluated in looking for one guess.
 constexpr size_t GuessingWork = 2'000'000;
 
@@ -94,7 +95,7 @@ Search::Search(Graph &graph, Solver &solver, Claim stated)
     claim.hints.push_back(choice.variable);
   claim.hints.resize(std::min<size_t>(claim.hints.size(), MostHints));
 
-  first = firstGuess();
+  paired = first = firstGuess();
   premise = under(first, claim.premise);
   unrepaired = under(first, claim.violation);
 }
@@ -130,8 +131,8 @@ Truth Search::under(const Guess &guess, const Truth &formula) {
   return guessed(formula);
 }
 
-/// The violation as a formula over the source's choices alone.
-Truth Search::withInputs(const Assignment &inputs) {
+/// As a formula over the source's choices alone.
+Truth Search::withInputs(const Truth &formula, const Assignment &inputs) {
   Substitution fixed(graph);
   for (const Choice &choice : claim.sourceChoices)
     fixed.replace(choice.variable, choice.variable);
@@ -148,7 +149,7 @@ Truth Search::withInputs(const Assignment &inputs) {
         value = select(argument == Term::constant(unknown.second), Term::constant(result), value);
     return value;
   };
-  return fixed(claim.violation);
+  return fixed(formula);
 }
 
 /// Tries the first guess with one term changed, and with all changed in the same way.
@@ -171,14 +172,58 @@ std::optional<Search::Guess> Search::repairByHints(Trial &trial) {
   return std::nullopt;
 }
 
-/// Replaces the chosen values, one at a time, by terms that repair these inputs as well.
-Search::Guess Search::generalize(Trial &trial, const Assignment &choices) {
+/// The two sides may use an undef value in another order. For one subject at a time, this tries
+/// each way in which the source's choices can copy the target's.
+std::optional<Search::Guess> Search::repairByPairing(Trial &trial) {
+  llvm::MapVector<NodeId, std::pair<std::vector<size_t>, std::vector<Term>>> bySubject;
+  for (const auto [index, choice] : llvm::enumerate(claim.sourceChoices))
+    if (!choice.subject.isConstant())
+      bySubject[choice.subject.node].first.push_back(index);
+  for (const Choice &choice : claim.targetChoices)
+    if (auto *same = bySubject.find(choice.subject.node);
+        !choice.subject.isConstant() && same != bySubject.end())
+      same->second.second.push_back(choice.variable);
+
+  for (const auto &[places, options] : llvm::make_second_range(bySubject)) {
+    size_t count = options.size() > 1 ? 1 : 0;
+    for (size_t place = 0; place < places.size(); ++place)
+      count = std::min(count * options.size(), MostPairings);
+    Guess guess = paired;
+    for (size_t number = 0; number < count && trial.hasWorkLeft(); ++number) {
+      for (size_t rest = number; const size_t place : places) {
+        guess[place] = options[rest % options.size()];
+        rest /= options.size();
+      }
+      if (trial.isRepairedBy(guess))
+        return paired = guess;
+    }
+  }
+  trial.renewWork();
+  return std::nullopt;
+}
+
+/// A source that branches on undef may do anything, and the choices that show it seldom depend on
+/// the inputs.
+std::optional<Search::Guess> Search::repairByUndefinedBehavior(const Assignment &inputs) {
+  const Answer answer = solver.solveBriefly(!withInputs(claim.premise, inputs));
+  if (answer.verdict != Answer::Possible)
+    return std::nullopt;
+  return constantGuess(answer.model);
+}
+
+Search::Guess Search::constantGuess(const Assignment &choices) const {
   Guess guess;
   for (const Choice &choice : claim.sourceChoices) {
     const auto *chosen = choices.find(unknownOf(choice.variable));
     guess.push_back(chosen != choices.end() ? Term::constant(chosen->second)
                                             : like(choice.variable, 0));
   }
+  return guess;
+}
+
+/// Replaces the chosen values, one at a time, by terms that repair these inputs as well.
+Search::Guess Search::generalize(Trial &trial, const Assignment &choices) {
+  Guess guess = constantGuess(choices);
   trial.renewWork();
   for (size_t index = 0; index < guess.size(); ++index) {
     const auto tries = [&](const Term *term) {
@@ -201,9 +246,13 @@ std::optional<Finding> Search::repair(const Assignment &inputs) {
   if (claim.sourceChoices.empty())
     return Finding{Finding::Counterexample, inputs};
   Trial trial(*this, inputs);
-  std::optional<Guess> guess = repairByHints(trial);
+  std::optional<Guess> guess = repairByUndefinedBehavior(inputs);
+  if (!guess || !trial.isRepairedBy(*guess))
+    guess = repairByPairing(trial);
+  if (!guess)
+    guess = repairByHints(trial);
   if (!guess) {
-    const Answer answer = solver.solve(!withInputs(inputs));
+    const Answer answer = solver.solve(!withInputs(claim.violation, inputs));
     if (answer.verdict == Answer::Impossible)
       return Finding{Finding::Counterexample, trial.assignmentWith(first)};
     if (answer.verdict == Answer::Unknown)

@@ -72,7 +72,10 @@ private:
   std::optional<Finding> examine(const Assignment &inputs);
   std::optional<Finding> repair(const Assignment &inputs);
   std::optional<Guess> repairByHints(Trial &trial);
-  Truth withInputs(const Assignment &inputs);
+  std::optional<Guess> repairByPairing(Trial &trial);
+  std::optional<Guess> repairByUndefinedBehavior(const Assignment &inputs);
+  Guess constantGuess(const Assignment &choices) const;
+  Truth withInputs(const Truth &formula, const Assignment &inputs);
   Guess generalize(Trial &trial, const Assignment &choices);
 
   Graph &graph;
@@ -80,6 +83,8 @@ private:
   Claim claim;
   Sampler sampler;
   Guess first;
+  /// The first, with all the pairings that repairs have changed.
+  Guess paired;
   unsigned guessCount = 1;
   Truth premise;
   /// Every guess so far is violated.

@@ -96,6 +96,23 @@ Simpler simplifySub(const Term &a, const Term &b) {
   return operandOf(left.base, operandOf(left.base, 0).is(b) ? 1 : 0) + left.offset;
 }
 
+/// How many low bits are left below the zeros of an extension.
+unsigned activeBits(Term term) {
+  while (isA(term, Kind::Concat) && operandOf(term, 0).isZero())
+    term = operandOf(term, 1);
+  return term.isConstant() ? std::max(term.bits.getActiveBits(), 1U) : term.width;
+}
+
+/// Extended operands need only a narrow circuit, and the same one whatever they are extended to.
+Simpler simplifyExtended(Kind kind, const Term &a, const Term &b) {
+  const unsigned width =
+      kind == Kind::Mul ? activeBits(a) + activeBits(b) : std::max(activeBits(a), activeBits(b));
+  if (width >= a.width)
+    return std::nullopt;
+  const Term result = zext(make({kind, width}, {truncate(a, width), truncate(b, width)}), a.width);
+  return kind == Kind::UDiv ? select(b == 0, ~like(a, 0), result) : result;
+}
+
 Simpler simplifyEqual(const Term &a, const Term &b) {
   const Sum left(a);
   const Sum right(b);
@@ -181,7 +198,10 @@ Simpler simplify(const Head &head, llvm::ArrayRef<Term> operands) {
   case Kind::Sub:
     return simplifySub(a, b);
   case Kind::Mul:
-    return b.isZero() ? b : b.is(like(b, 1)) ? Simpler(a) : std::nullopt;
+    return b.isZero() ? b : b.is(like(b, 1)) ? Simpler(a) : simplifyExtended(head.kind, a, b);
+  case Kind::UDiv:
+  case Kind::URem:
+    return simplifyExtended(head.kind, a, b);
   case Kind::Shl:
   case Kind::LShr:
   case Kind::AShr:
