@@ -57,12 +57,9 @@ class Peer:
         set_up = min(self.time_passes(module, b"no-op-function") for _ in range(2))
         return self.time_passes(module, b"instcombine<no-verify-fixpoint>") - set_up
 
-    def time_all(self, inputs: list[bytes]) -> float:
-        seconds = 0.0
-        for ir in inputs:
-            with self.parsed(ir) as module:
-                seconds += self.combine(module)
-        return seconds
+    def time_one(self, ir: bytes) -> float:
+        with self.parsed(ir) as module:
+            return self.combine(module)
 
 
 def run(*command: str | Path) -> bytes:
@@ -83,7 +80,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="lathe's build folder")
-    parser.add_argument("--runs", type=int, default=3, help="take each side's best of so many")
+    parser.add_argument("--runs", type=int, default=3, help="take each file's best of so many")
     parser.add_argument("--worst", type=int, default=0, metavar="N",
                         help="list the N files where lathe is furthest behind")
     arguments = parser.parse_args()
@@ -107,11 +104,10 @@ def main() -> int:
 
     inputs = [path.read_bytes() for path in paths]
     timer = arguments.build / "lathe-time-instcombine"
-    rounds = [(peer.time_all(inputs), float(run(timer, *paths)))
+    rounds = [([peer.time_one(ir) for ir in inputs], list(map(float, run(timer, *paths).split())))
               for _ in range(arguments.runs)]
     if rounds:
-        theirs = min(seconds for seconds, _ in rounds)
-        ours = min(seconds for _, seconds in rounds)
+        theirs, ours = (sum(map(min, zip(*side))) for side in zip(*rounds))
         print(f"LLVM takes {theirs * 1e3:.1f} ms, lathe {ours * 1e3:.1f} ms: "
               f"{theirs / ours:.1f} times as fast")
     return 0

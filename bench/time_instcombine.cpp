@@ -1,4 +1,4 @@
-// Prints the seconds that `lathe opt -passes=instcombine` spends on the given files, all in this
+// Prints the seconds that `lathe opt -passes=instcombine` spends on each given file, all in this
 // process. Importing and writing back count; reading, verifying and printing the files do not.
 #include "driver/optimize.h"
 
@@ -20,7 +20,7 @@ int main(int count, const char **words) {
       llvm::errs() << llvm::toString(std::move(error)) << '\n';
       return 1;
     }
+    llvm::outs() << std::exchange(total, {}).count() << '\n';
   }
-  llvm::outs() << total.count() << '\n';
   return 0;
 }

@@ -1,6 +1,7 @@
 // The constants and conditions of rules. What holds of a vector holds in each of its lanes.
 #include "opt/matcher.h"
 
+#include "analysis/predicates.h"
 #include "semantics/fold.h"
 
 namespace lathe::opt {
@@ -68,6 +69,14 @@ ValueId Matcher::fold(Op op, Type type, uint64_t detail, uint16_t flags, ValueId
                       ValueId second, ValueId third) {
   if (isIdleCast(op, type, first))
     return first;
+  // Most conditions are one comparison of two scalars.
+  if (op == Op::ICmp && flags == 0 && function.op(first) == Op::Constant &&
+      function.op(second) == Op::Constant)
+    return function.constant(type, analysis::holds(static_cast<IntPredicate>(detail),
+                                                   function.constantBits(first),
+                                                   function.constantBits(second))
+                                       ? 1
+                                       : 0);
   const ValueId operands[] = {first, second, third};
   const size_t count = second == None ? 1 : third == None ? 2 : 3;
   return semantics::foldConstants(function, op, type, {operands, count}, detail, flags);
