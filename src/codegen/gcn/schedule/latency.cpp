@@ -2,7 +2,7 @@
 // so the given order is the fallback. A later one within a window may run ahead of it if its
 // operands are there and its result fits in the budget all the way to its old place.
 #include "codegen/gcn/schedule/schedule.h"
-#include "isa/gcn/table.h"
+#include "isa/gcn/matrix.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -17,11 +17,26 @@ constexpr uint32_t Window = 384;
 /// How many instructions of each kind are tried before the wave stalls.
 constexpr unsigned MaxTries = 3;
 
-/// In cycles. Only their sizes relative to each other matter.
-unsigned latencyOf(const Instruction &instruction) {
+/// A wave issues only every fourth cycle, by when most results are there.
+unsigned cdnaLatency(const isa::gcn::OpcodeInfo &row, Opcode opcode, isa::Generation generation) {
+  if (row.isVectorMemory())
+    return 100;
+  if (row.format == Format::Smem || row.format == Format::Ds)
+    return 16;
+  if (row.has(isa::gcn::flag::MatrixCore))
+    return isa::gcn::findMatrixShape(opcode)->passes(generation) + 4;
+  if (row.has(isa::gcn::flag::Transcendental))
+    return 4;
+  return row.isVectorAlu() && llvm::is_contained(row.results, isa::gcn::OperandType::Mask) ? 3 : 1;
+}
+
+/// In turns to issue. Only their sizes relative to each other matter.
+unsigned latencyOf(const Instruction &instruction, isa::Generation generation) {
   if (instruction.pseudo != Pseudo::No)
     return 0;
   const isa::gcn::OpcodeInfo &row = info(instruction.opcode);
+  if (isCdna(generation))
+    return cdnaLatency(row, instruction.opcode, generation);
   if (row.isVectorMemory())
     return 320;
   if (row.format == Format::Smem || row.format == Format::Ds)
@@ -37,8 +52,9 @@ unsigned latencyOf(const Instruction &instruction) {
 
 class ListScheduler {
 public:
-  ListScheduler(Region &region, Pressure budget)
-      : region(region), dependents(region), budget(budget), nodes(region.size()),
+  ListScheduler(Region &region, Pressure budget, isa::Generation generation)
+      : region(region), dependents(region), budget(budget), generation(generation),
+        nodes(region.size()),
         ready{llvm::BitVector(region.size()), llvm::BitVector(region.size())} {}
 
   TimedOrder run() {
@@ -139,7 +155,7 @@ private:
       ++cursor;
 
     clock = std::max(clock, nodes[node].readyTime);
-    const uint32_t finish = clock + latencyOf(region[node]);
+    const uint32_t finish = clock + latencyOf(region[node], generation);
     clock += region[node].pseudo == Pseudo::No ? 1 : 0;
     for (const Region::Dependence &dependent : dependents[node]) {
       Node &next = nodes[dependent.node];
@@ -156,6 +172,7 @@ private:
   Region &region;
   const Dependents dependents;
   Pressure budget;
+  isa::Generation generation;
   std::vector<Node> nodes;
   /// By bank and node, what will be live there if the rest run in the given order.
   std::array<std::vector<int>, 2> profile;
@@ -171,8 +188,8 @@ private:
 
 } // namespace
 
-TimedOrder orderForLatency(Region &region, Pressure budget) {
-  return ListScheduler(region, budget).run();
+TimedOrder orderForLatency(Region &region, Pressure budget, isa::Generation generation) {
+  return ListScheduler(region, budget, generation).run();
 }
 
 } // namespace lathe::codegen::gcn

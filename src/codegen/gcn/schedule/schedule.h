@@ -24,7 +24,7 @@ struct TimedOrder {
 };
 
 /// Moves instructions up, loads first, while no more than `budget` is live.
-TimedOrder orderForLatency(Region &region, Pressure budget);
+TimedOrder orderForLatency(Region &region, Pressure budget, isa::Generation generation);
 
 /// By node, the nodes that depend on it.
 class Dependents {
