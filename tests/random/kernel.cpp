@@ -122,12 +122,16 @@ private:
                     {words.size(), llvm::join(words, ", ")});
     body.inputs = {input, input, {Type::pointer(space::Constant), "@table"}};
 
-    for (const Type type : plan.types)
+    for (const Type type : plan.types) {
       variableBytes = std::max<unsigned>(variableBytes, llvm::alignTo(type.bytes(), 4));
-    kernel.variableBytes = variables * variableBytes;
+      // Each boolean of a vector is a lane mask, of which joins make several copies.
+      const unsigned words =
+          type.isVector() && type.bits == 1 ? 8 * type.lanes : llvm::divideCeil(type.bytes(), 4);
+      kernel.liveWords = std::max(kernel.liveWords, variables * words);
+    }
     const unsigned items = kernel.groups * plan.groupSize;
     const unsigned sharedBytes = CounterBytes + items * AccessBytes;
-    const unsigned ownBytes = llvm::alignTo(3 * RegionBytes + kernel.variableBytes, 16);
+    const unsigned ownBytes = llvm::alignTo(3 * RegionBytes + variables * variableBytes, 16);
     kernel.outputBytes = sharedBytes + items * ownBytes;
     own = element(after(output, sharedBytes), globalId, ownBytes);
 

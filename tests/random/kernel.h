@@ -18,8 +18,8 @@ struct Kernel {
   std::array<uint32_t, 3> group;
   uint32_t groups;
   uint32_t outputBytes;
-  /// At most so much is live in a work-item's variables.
-  uint32_t variableBytes;
+  /// About so many registers hold a work-item's variables.
+  uint32_t liveWords = 0;
   std::vector<uint32_t> input;
   struct Scalar {
     unsigned bits;

@@ -37,7 +37,7 @@ std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel) {
   std::vector<Build> builds = {{.level = 0}, {.level = 2}, {.level = choices.among({0U, 2U, 2U})}};
   builds.back().scalarRegisters = choices.among({0, 16, 16, 21, 32});
   // Spilled scalars take lanes of vector registers.
-  builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40}) + kernel.variableBytes / 256;
+  builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40}) + kernel.liveWords / 64;
   builds[1].level = choices.among({1, 2, 2, 2, 3});
   builds[choices.below(builds.size())].verifies = true;
   return builds;
