@@ -29,7 +29,7 @@ REFERENCE_MILLISECONDS = 10
 OPTIMIZED_MILLISECONDS = 900
 # Between the seeds of a series.
 STRIDE = 1_000_003
-GPUS = "gfx1100,gfx1030,gfx900,gfx803"
+GPUS = "gfx1100,gfx1201,gfx942,gfx1030,gfx900,gfx803"
 
 
 def generate(seed: int) -> bytes:
