@@ -199,7 +199,7 @@ Entry FunctionLister::operation(const llvm::Operator &operation) {
   entry.op = *op;
   entry.flags = flagsOf(operation);
   if (comparison != nullptr)
-    entry.detail = comparison->getPredicate() - (op == Op::ICmp ? llvm::CmpInst::ICMP_EQ : 0);
+    entry.detail = comparison->getPredicate() - (op == Op::ICmp ? int{llvm::CmpInst::ICMP_EQ} : 0);
   if (op == Op::FDiv && llvm::cast<llvm::FPMathOperator>(operation).getFPAccuracy() != 0)
     entry.flags |= ir::flag::ApproximateFunctions;
   const bool movesBits = (op == Op::Select || op == Op::Freeze) && entry.flags == 0;
