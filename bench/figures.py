@@ -92,9 +92,9 @@ def inspect(seconds: float, data: bytes, llvm: Llvm) -> Figures:
 def peak_kilobytes(command: list[str | Path], ir: Path | str) -> int:
     """By GNU time: a child of this process would start with this process's peak."""
     result = subprocess.run(["time", "--format=%M", *command, ir, "-o", "/dev/null"],
-                            capture_output=True, check=True)
+                            input=b"; an empty module", capture_output=True, check=True)
     return int(result.stderr.split()[-1])
 
 
 def memory_above_empty_run(command: list[str | Path], ir: Path) -> int:
-    return peak_kilobytes(command, ir) - peak_kilobytes(command, "/dev/null")
+    return peak_kilobytes(command, ir) - peak_kilobytes(command, "-")
