@@ -51,6 +51,7 @@ bool mergeAccesses(const ir::Module &module, ir::Definition &definition);
 bool shapeLoops(ir::Function &function);
 bool rotateLoops(ir::Function &function);
 void hoistInvariants(ir::Function &function);
+bool reduceStrength(ir::Function &function);
 /// Whether only loops that vanish are unrolled.
 enum class Unrolling : uint8_t { Full, Partial };
 bool unrollLoops(ir::Function &function, Unrolling kind, const GrowthLimits &limits);

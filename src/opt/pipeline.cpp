@@ -69,6 +69,7 @@ void Pipeline::finish() {
     isStale |= rotate();
     tidyControlFlow();
     hoist();
+    isStale |= run("reduce-strength", [&] { return reduceStrength(function); });
     if (context.level > 1)
       isStale |=
           run("unroll", [&] { return unrollLoops(function, Unrolling::Partial, context.limits); });
