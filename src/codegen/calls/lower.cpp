@@ -75,6 +75,7 @@ public:
       const bool makesCalls = callees.makesCalls(&definition - module.functions.data());
       frame.base = makesCalls ? FramePointer : StackPointer;
       lowerReturns(lowerArguments());
+      definition.returnType = Void;
     }
     if (largestStack > MaxStackBytes)
       return module.error(definition, None,

@@ -1,5 +1,6 @@
 ; Operands that are tied, fixed, scalar, immediate and wide, and clobbers of what is in use.
 ; RUN: sh %S/../targets/Inputs/each-gpu.sh %{python} %{root}/tests/conformance/stated_values.py %s
+; RUN: lathe compile -mcpu=gfx1100 --validate %s -filetype=null 2>&1 | not grep warning
 ; CASE: 0, 0 -> 0xffffff9c
 ; CASE: 256, 3 -> 0xfffffd90
 ; CASE: -1, 1 -> 0x163
