@@ -28,14 +28,14 @@ bool readsResultOf(const Instruction &instruction, const Operation &earlier, uns
   return false;
 }
 
-/// RDNA3 ISA 5.2.
-bool canShareClause(const Operation &leader, const Operation &member) {
-  const auto type = [](const Operation &operation) {
+/// RDNA2 ISA 4.1.1 and RDNA3 ISA 5.2. Only the later GPUs tell loads, stores and images apart.
+bool canShareClause(const Operation &leader, const Operation &member, bool tellsAccessesApart) {
+  const auto type = [&](const Operation &operation) {
     const Format format = operation.row->format;
     const uint32_t access = operation.row->flags & (flag::Load | flag::Store | flag::Atomic);
     return std::tuple(operation.kind == Kind::Matrix ? Kind::VectorAlu : operation.kind,
-                      format == Format::Flat, format == Format::Image,
-                      operation.kind == Kind::VectorMemory ? access : 0);
+                      format == Format::Flat, tellsAccessesApart && format == Format::Image,
+                      tellsAccessesApart && operation.kind == Kind::VectorMemory ? access : 0);
   };
   return type(leader) == type(member);
 }
@@ -48,7 +48,8 @@ bool releasesVectorRegisters(const Instruction &instruction) {
 }
 
 Hazards::Hazards(const isa::Target &target)
-    : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)) {
+    : hasTransUseHazard(target.has(isa::Feature::TransUseHazard)),
+      hasNarrowClauses(target.generation >= isa::Generation::Gfx11) {
   using enum isa::Generation;
   const bool isGfx11Wave64 = target.generation == Gfx11 && target.waveSize == 64;
   if (target.generation < Gfx10)
@@ -90,7 +91,7 @@ std::optional<Hazards::Hazard> Hazards::checkClause(const Operation &operation) 
       return Hazard{"it cannot start the clause of", previous};
   }
   if (opcode == s_nop || opcode == s_sleep || opcode == s_delay_alu ||
-      canShareClause(*clauseLeader, operation))
+      canShareClause(*clauseLeader, operation, hasNarrowClauses))
     return std::nullopt;
   return Hazard{"it cannot be in one clause with", clauseLeader};
 }

@@ -28,6 +28,7 @@ private:
   };
 
   bool hasTransUseHazard;
+  bool hasNarrowClauses;
   std::optional<WaitStates> waitStates;
   std::optional<ScalarHazards> scalarHazards;
   std::optional<PartialForwarding> partialForwarding;
