@@ -155,12 +155,13 @@ void Copier::copy(const Operand &destination, const Operand &source) {
     value = !to.isSlot() && to.bank == from.bank ? to : temporary(from.bank, 1);
     load(value, from);
   }
+  if (to.isSlot() && !value.isConstant() && value.bank == to.bank)
+    return store(to, value);
   const Operand holder = to.isSlot() ? temporary(to.bank, 1) : to;
-  const bool canBeStored = to.isSlot() && !value.isConstant() && value.bank == to.bank;
-  if (!canBeStored && !holder.samePlace(value))
+  if (!holder.samePlace(value))
     move(holder, value);
   if (to.isSlot())
-    store(to, canBeStored ? value : holder);
+    store(to, holder);
 }
 
 /// Each place gets the value of the next, and the last that of the first.
@@ -168,18 +169,18 @@ void Copier::rotate(llvm::ArrayRef<Operand> cycle) {
   const auto isVectorRegister = [](const Operand &place) {
     return place.isVector() && !place.isSlot();
   };
-  const bool swaps = llvm::all_of(cycle, isVectorRegister);
-  const Operand saved = temporary(cycle[0].bank, 0);
-  if (!swaps)
-    copy(saved, cycle[0]);
-  for (const auto [to, from] : llvm::zip(cycle, cycle.drop_front())) {
-    if (swaps)
+  const auto moves = llvm::zip(cycle, cycle.drop_front());
+  // Without spills there is no vector temporary.
+  if (llvm::all_of(cycle, isVectorRegister)) {
+    for (const auto [to, from] : moves)
       swap(to, from);
-    else
-      copy(to, from);
+    return;
   }
-  if (!swaps)
-    copy(cycle.back(), saved);
+  const Operand saved = temporary(cycle[0].bank, 0);
+  copy(saved, cycle[0]);
+  for (const auto [to, from] : moves)
+    copy(to, from);
+  copy(cycle.back(), saved);
 }
 
 void Copier::copyAtOnce(llvm::ArrayRef<Copy> copies) {
