@@ -81,9 +81,11 @@ llvm::Expected<run::SamplerSettings> parseSamplerFlag(StringRef text) {
       settings.isLinear = word == "linear";
     else if (word == "normalized")
       settings.isNormalized = true;
+    else if (word == "compare")
+      settings.passesLessOrEqual = true;
     else
       return createStringError(
-          "expected nearest, linear, normalized, edge, border, repeat or mirror");
+          "expected nearest, linear, normalized, compare, edge, border, repeat or mirror");
   }
   return settings;
 }

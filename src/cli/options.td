@@ -108,6 +108,7 @@ defm sampler : Valued<"sampler", "LIST", "Pass a sampler, such as nearest or lin
 defm table : Valued<"table", "OFFSET[:STRIDE],...",
     "Pass a shader a pointer to the descriptors of the next arguments">;
 defm attribute : Valued<"attribute", "VALUES", "Add a pixel shader's attribute: 4 floats, or 4 a corner">;
+defm results : Valued<"results", "S,V", "Print the S scalar and V vector registers that a shader returns">;
 defm dynamic_lds : Valued<"dynamic-lds", "BYTES", "The size of an external array in local memory">;
 defm random : Valued<"random", "SEED", "Fill the buffers given by size with random values">;
 defm save : Valued<"save", "DIR", "Write each buffer to DIR/argN.npy and do not print it">;

@@ -45,6 +45,18 @@ void printExport(const run::Export &exported) {
   out << '\n';
 }
 
+/// Integers are returned in scalar registers, and floats in vector registers.
+void printResult(const run::Result &result) {
+  llvm::raw_ostream &out = llvm::outs();
+  const ElementType *type = llvm::cantFail(ElementType::find("f32"));
+  out << "result[" << result.place[0] << ',' << result.place[1] << "]:";
+  for (const uint32_t word : result.scalars)
+    out << ' ' << word;
+  for (const uint32_t word : result.vectors)
+    type->print(out << ' ', word);
+  out << '\n';
+}
+
 class Runner {
 public:
   Runner(const llvm::opt::ArgList &flags, const Compiler &compiler, Workload &workload,
@@ -118,8 +130,10 @@ private:
     auto outcome = run::emulateShader(object, workload.launch, workload.shader, workload.memory);
     if (!outcome)
       return inFile(input, outcome.takeError());
-    if (!flags.hasArg(OPT_quiet))
+    if (!flags.hasArg(OPT_quiet)) {
       llvm::for_each(outcome->exports, printExport);
+      llvm::for_each(outcome->results, printResult);
+    }
     return std::move(outcome->statistics);
   }
 

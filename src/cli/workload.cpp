@@ -122,6 +122,21 @@ private:
         return flagError(*flag, llvm::toString(std::move(error)));
     if (!openSlots.empty())
       return flagError(*flags.getLastArg(OPT_table), "fewer arguments follow than it has offsets");
+    return readResults();
+  }
+
+  llvm::Error readResults() {
+    constexpr unsigned MaxScalars = 44;
+    constexpr unsigned MaxVectors = 136;
+    const Arg *flag = flags.getLastArg(OPT_results);
+    if (flag == nullptr)
+      return llvm::Error::success();
+    run::ShaderInputs &shader = workload.shader;
+    const auto [scalars, vectors] = StringRef(flag->getValue()).split(',');
+    if (scalars.getAsInteger(10, shader.scalarResults) ||
+        vectors.getAsInteger(10, shader.vectorResults) || shader.scalarResults > MaxScalars ||
+        shader.vectorResults > MaxVectors)
+      return flagError(*flag, "expected up to 44 scalar and up to 136 vector registers, as in 0,4");
     return llvm::Error::success();
   }
 

@@ -89,14 +89,25 @@ private:
                                  after + "': ");
   }
 
+  llvm::Error lowerShader() {
+    if (llvm::Error error = lowerShaderInputs(module, kernel, target, compiled.inputs))
+      return error;
+    if (llvm::Error error =
+            lowerShaderExits(module, kernel, target, compiled.inputs.needsWholeQuads))
+      return error;
+    pass("lower-shader", [&] {
+      opt::splitAggregates(module, function);
+      opt::removeDeadCode(function);
+    });
+    return llvm::Error::success();
+  }
+
   llvm::Error lower() {
     if (llvm::Error error = lowerCalls(module, kernel, target, callees).moveInto(frame))
       return error;
-    if (kernel.stage != ir::Stage::Kernel) {
-      if (llvm::Error error = lowerShaderInputs(module, kernel, compiled.inputs))
+    if (kernel.stage != ir::Stage::Kernel)
+      if (llvm::Error error = lowerShader())
         return error;
-      pass("lower-kills", [&] { lowerKills(function, target); });
-    }
     pass("lower-inputs", [&] {
       if (kernel.isKernel && kernel.stage == ir::Stage::Kernel)
         markInvariantLoads(kernel);
@@ -146,7 +157,21 @@ private:
       if (makeDescriptorsUniform(function))
         shapeControlFlow(function);
     });
-    return llvm::Error::success();
+    return isolateWholeWaveCode(module, kernel, target.waveSize);
+  }
+
+  llvm::Error keepInactiveLanes(gcn::Listing &listing, const WaveFlow &flow,
+                                const gcn::Allocation &allocation) const {
+    llvm::SmallVector<uint32_t> blocks;
+    for (const auto [position, step] : llvm::enumerate(flow.steps))
+      if (const ir::Value &first = function[function.block(step.block).first];
+          first.op == ir::Op::SetActiveLanes && first.detail != 0)
+        blocks.push_back(position);
+    if (blocks.empty() ||
+        (allocation.scalarSlots + allocation.vectorSlots == 0 &&
+         gcn::keepInactiveLanes(listing, target, blocks, registerLimits().vector)))
+      return llvm::Error::success();
+    return module.error(kernel, ir::None, "too few registers are left to run inactive lanes");
   }
 
   llvm::Expected<gcn::Allocation> scheduleAndAllocate(gcn::Function &code,
@@ -233,6 +258,8 @@ private:
     if (!written)
       return module.error(kernel, ir::None, llvm::toString(written.takeError()));
     gcn::Listing &listing = *written;
+    if (llvm::Error error = keepInactiveLanes(listing, flow, *allocation))
+      return error;
     stage("prologue", [&] { addPrologue(listing, *code, *allocation); });
     if (llvm::Error error = checkScratch(module, compiled, target))
       return error;
@@ -245,6 +272,8 @@ private:
     stage("hazards", [&] { gcn::avoidHazards(listing, target); });
     if (context.level > 0 && target.generation >= isa::Generation::Gfx10)
       stage("hints", [&] { gcn::insertHints(listing, isRdna3()); });
+    if (kernel.stage != ir::Stage::Kernel && !kernel.returnType.isVoid())
+      gcn::runIntoEpilog(listing);
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });
     return verify("layout", [&] { return gcn::verifyOperands(listing, target, registerLimits()); });
   }

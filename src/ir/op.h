@@ -175,7 +175,4 @@ struct StackSlot {
   constexpr uint64_t detail() const { return std::bit_cast<uint64_t>(*this); }
 };
 
-/// In the order of the hardware's DIM field.
-enum class ImageDimension : uint8_t { D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2ArrayMsaa };
-
 } // namespace lathe::ir

@@ -134,6 +134,12 @@ constexpr Switch Switches[] = {
     {"flat-for-global", featureBits(FlatForGlobal)},
     {"unaligned-access-mode", featureBits(UnalignedAccess, UnalignedLds)}};
 
+/// These steer llc's own passes, and what lathe emits is valid with either setting.
+constexpr StringRef TuningOfLlc[] = {"DumpCode",       "dumpcode",
+                                     "enable-ds128",   "fast-fmaf",
+                                     "load-store-opt", "max-private-element-size-4",
+                                     "promote-alloca", "si-scheduler"};
+
 void setFeatures(Target &target, uint64_t features, bool enable) {
   target.features = enable ? target.features | features : target.features & ~features;
 }
@@ -163,7 +169,8 @@ llvm::Error applyAttribute(Target &target, const Target &row, StringRef name, bo
   } else if (name == "sramecc" && row.has(SramEcc)) {
     setFeatures(target, featureBits(SramEcc), enable);
     target.sramEcc = enable ? Setting::On : Setting::Off;
-  } else {
+  } else if (!llvm::is_contained(TuningOfLlc, name) &&
+             (enable || (name != "xnack" && name != "sramecc"))) {
     auto names = llvm::map_range(Switches, [](const Switch &each) { return each.name; });
     return llvm::createStringError(
         "unknown feature '" + llvm::Twine(enable ? '+' : '-') + name + "' for " + row.name +

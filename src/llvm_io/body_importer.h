@@ -69,6 +69,7 @@ private:
   ValueId importR600Intrinsic(const llvm::CallInst &call, llvm::StringRef name);
   /// Nothing if `name`, an intrinsic's without "llvm.", is not that of a buffer access.
   std::optional<ValueId> importBufferAccess(const llvm::CallInst &call, llvm::StringRef name);
+  std::optional<ValueId> importGraphicsIntrinsic(const llvm::CallInst &call, llvm::StringRef name);
 
   // annotations.cpp
   void annotate(ValueId id, const llvm::Instruction &instruction);

@@ -1,32 +1,11 @@
 // Imports llvm.amdgcn.{raw,struct}[.ptr].{buffer,tbuffer}.*, which three operations cover.
+#include "ir/images.h"
 #include "llvm_io/body_importer.h"
-
-#include <llvm/ADT/StringSwitch.h>
 
 namespace lathe::llvm_io {
 namespace {
 
 using namespace ir;
-
-std::optional<AtomicOp> atomicNamed(llvm::StringRef name) {
-  return llvm::StringSwitch<std::optional<AtomicOp>>(name)
-      .Cases({"swap", "cmpswap"}, AtomicOp::Xchg)
-      .Case("add", AtomicOp::Add)
-      .Case("sub", AtomicOp::Sub)
-      .Case("smin", AtomicOp::Min)
-      .Case("smax", AtomicOp::Max)
-      .Case("umin", AtomicOp::UMin)
-      .Case("umax", AtomicOp::UMax)
-      .Case("and", AtomicOp::And)
-      .Case("or", AtomicOp::Or)
-      .Case("xor", AtomicOp::Xor)
-      .Case("fadd", AtomicOp::FAdd)
-      .Case("fmin", AtomicOp::FMin)
-      .Case("fmax", AtomicOp::FMax)
-      .Case("inc", AtomicOp::UIncWrap)
-      .Case("dec", AtomicOp::UDecWrap)
-      .Default(std::nullopt);
-}
 
 /// Reads what follows "amdgcn.".
 std::optional<Op> parseName(llvm::StringRef name, BufferAccess &access) {

@@ -13,10 +13,6 @@ namespace {
 
 using namespace ir;
 
-/// In the order of ImageDimension.
-constexpr llvm::StringLiteral ImageSuffixes[] = {"1d",      "2d",      "3d",     "cube",
-                                                 "1darray", "2darray", "2dmsaa", "2darraymsaa"};
-
 bool isHint(llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   return llvm::is_contained<ID>({lifetime_start,
@@ -115,22 +111,15 @@ ValueId BodyImporter::importByName(const llvm::CallInst &call, const llvm::Funct
     if (product != std::end(MatrixProducts))
       return copyAs(Op::MatrixProduct, llvm::cast<llvm::Operator>(call), product - MatrixProducts);
   }
-  uint64_t detail = 0;
-  if (name.starts_with("amdgcn.image.")) {
-    const auto [operation, suffix] = name.rsplit('.');
-    if (const auto *dimension = llvm::find(ImageSuffixes, suffix);
-        dimension != std::end(ImageSuffixes)) {
-      name = operation;
-      detail = dimension - std::begin(ImageSuffixes);
-    }
-  }
+  if (const auto value = importGraphicsIntrinsic(call, name))
+    return *value;
   const auto op = findOp(name);
   const auto isMetadata = [](const llvm::Value *argument) {
     return argument->getType()->isMetadataTy();
   };
   if (!op || call.getType()->isAggregateType() || llvm::any_of(call.args(), isMetadata))
     return refuse(call, "the intrinsic '" + callee.getName() + "' is not supported");
-  return copyAs(*op, llvm::cast<llvm::Operator>(call), detail);
+  return copyAs(*op, llvm::cast<llvm::Operator>(call));
 }
 
 ValueId BodyImporter::importMemoryIntrinsic(Op op, const llvm::CallInst &call) {

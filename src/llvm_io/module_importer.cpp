@@ -60,6 +60,7 @@ bool isKernel(const llvm::Function &function) {
 
 std::optional<ir::Type> ModuleImporter::convertPointer(unsigned addressSpace) const {
   using namespace ir::space;
+  constexpr unsigned BufferResourceSpace = 8;
   const unsigned bits = layout.getPointerSizeInBits(addressSpace);
   if (kept != nullptr && (bits > 64 || bits != layout.getIndexSizeInBits(addressSpace) ||
                           layout.isNonIntegralAddressSpace(addressSpace)))
@@ -71,6 +72,8 @@ std::optional<ir::Type> ModuleImporter::convertPointer(unsigned addressSpace) co
   if (addressSpace == R600ArgumentSpace && isR600() && kept == nullptr)
     return ir::Type::pointer(Constant, bits);
   if (llvm::is_contained({Flat, Global, Local, Constant, Private, Constant32}, addressSpace))
+    return ir::Type::pointer(addressSpace, bits);
+  if (addressSpace == BufferResourceSpace && bits == 128)
     return ir::Type::pointer(addressSpace, bits);
   return std::nullopt;
 }

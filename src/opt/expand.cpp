@@ -8,6 +8,8 @@
 #include "opt/pass_context.h"
 #include "opt/rewrite.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace lathe::opt {
 namespace {
 
@@ -38,10 +40,31 @@ ValueId expandOne(Rewriter &rewriter, ValueId id, RuleSet lastResort) {
   return result == None && lastResort != nullptr ? lastResort(rewriter, id) : result;
 }
 
+bool isZeroCount(const Function &function, ValueId id) {
+  if (function.op(id) == Op::Trunc || function.op(id) == Op::ZExt)
+    id = function.operand(id, 0);
+  return function.op(id) == Op::Cttz || function.op(id) == Op::Ctlz;
+}
+
+/// Operands come first, and a count that has been widened no longer shows what its guard tests.
+void expandGuardedCounts(Rewriter &rewriter) {
+  const Function &function = rewriter.function;
+  const auto guardsCount = [&](ValueId id) {
+    return function.op(id) == Op::Select && function.isInstruction(id) &&
+           !function.type(id).isVector() &&
+           (isZeroCount(function, function.operand(id, 1)) ||
+            isZeroCount(function, function.operand(id, 2)));
+  };
+  if (llvm::any_of(llvm::seq<ValueId>(function.valueCount()), guardsCount))
+    rewriter.run(
+        [&](ValueId id) { return guardsCount(id) ? expandOne(rewriter, id, nullptr) : None; });
+}
+
 } // namespace
 
 void expand(Function &function, const PassContext &context, RuleSet lastResort) {
   Rewriter rewriter(function, context);
+  expandGuardedCounts(rewriter);
   std::vector<ValueId> remainders;
   rewriter.run([&](ValueId id) {
     if (function.op(id) == Op::FRem)

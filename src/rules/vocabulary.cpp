@@ -59,6 +59,7 @@ constexpr Signature Signatures[] = {
     {"Dww", "pair"},
     {"Iww", "amdgcn.mul.u24 amdgcn.mul.i24"},
     {"ww", "amdgcn.sffbh"},
+    {"wI", "find_low_bit find_high_bit"},
     {"IIww", "amdgcn.ubfe amdgcn.sbfe"},
     {"wwww", "amdgcn.alignbyte amdgcn.perm"},
 };

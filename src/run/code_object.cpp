@@ -35,7 +35,8 @@ public:
     for (const auto step :
          isForHsa ? Steps{&Loader::readHeaders, &Loader::mapSegments, &Loader::readSymbols,
                           &Loader::relocate, &Loader::readNotes, &Loader::readWaveSize}
-                  : Steps{&Loader::readHeaders, &Loader::mapShader, &Loader::readSymbols}) {
+                  : Steps{&Loader::readHeaders, &Loader::mapShader, &Loader::readSymbols,
+                          &Loader::linkShader}) {
       Error error = (this->*step)();
       if (isTruncated) {
         llvm::consumeError(std::move(error));
@@ -99,11 +100,17 @@ private:
 
   /// The settings are the one section with contents that is not loaded.
   Error mapShader() {
-    for (const Elf64_Shdr &section : sections) {
+    for (Elf64_Shdr &section : sections) {
+      section.sh_addr = 0;
       if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_EXECINSTR) != 0) {
-        object.base = object.codeAddress = memory.allocate("the shader", contents(section));
+        section.sh_addr = object.base = object.codeAddress =
+            memory.allocate("the shader", contents(section));
         object.codeBytes = contents(section).size();
+        image = memory.contents(object.base);
         memory.protect(object.base);
+      } else if (section.sh_type == SHT_PROGBITS && section.sh_flags == SHF_ALLOC) {
+        section.sh_addr = memory.allocate("the shader's constants", contents(section));
+        memory.protect(section.sh_addr);
       } else if (section.sh_type == SHT_PROGBITS && section.sh_flags == 0 && section.sh_size != 0 &&
                  !object.shader) {
         if (Error error =
@@ -114,6 +121,44 @@ private:
     if (!object.shader || object.codeBytes == 0)
       return createStringError("it is neither a code object for amdgcn-amd-amdhsa nor a shader");
     object.shader->hasBufferPointer = file[EI_OSABI] == ELFOSABI_AMDGPU_MESA3D;
+    return Error::success();
+  }
+
+  /// The literal that a relocation fills in holds its addend until then.
+  Error fillLiteral(const Elf64_Rel &relocation, const Elf64_Sym &symbol, StringRef name) {
+    if (slice(image, relocation.r_offset, sizeof(uint32_t)).empty())
+      return Error::success();
+    uint8_t *literal = &image[relocation.r_offset];
+    const unsigned type = relocation.getType();
+    const bool isRelative = type == R_AMDGPU_REL32_LO || type == R_AMDGPU_REL32_HI;
+    const uint64_t base = symbol.st_shndx < sections.size() ? sections[symbol.st_shndx].sh_addr : 0;
+    uint64_t value = base + symbol.st_value +
+                     static_cast<int32_t>(llvm::support::endian::read32le(literal)) -
+                     (isRelative ? object.base + relocation.r_offset : 0);
+    if (name == "SCRATCH_RSRC_DWORD0" || name == "SCRATCH_RSRC_DWORD1")
+      value = scratchResourceStart() >> (name.ends_with("1") ? 32 : 0);
+    else if (base == 0 || (!isRelative && type != R_AMDGPU_ABS32_LO && type != R_AMDGPU_ABS32_HI))
+      return createStringError("the shader's reference to '" + name + "' is not supported");
+    const bool isHigh = type == R_AMDGPU_REL32_HI || type == R_AMDGPU_ABS32_HI;
+    llvm::support::endian::write32le(literal, isHigh ? llvm::Hi_32(value) : llvm::Lo_32(value));
+    return Error::success();
+  }
+
+  Error linkShader() {
+    for (const Elf64_Shdr &section : sections) {
+      if (section.sh_type != SHT_REL ||
+          std::max(section.sh_link, section.sh_info) >= sections.size() ||
+          sections[section.sh_info].sh_addr != object.base)
+        continue;
+      const std::vector<Elf64_Sym> symbols = entriesOf<Elf64_Sym>(linkedContents(section));
+      for (const Elf64_Rel &relocation : entriesOf<Elf64_Rel>(contents(section))) {
+        const Elf64_Sym symbol =
+            relocation.getSymbol() < symbols.size() ? symbols[relocation.getSymbol()] : Elf64_Sym{};
+        if (Error error =
+                fillLiteral(relocation, symbol, nameOf(symbol, sections[section.sh_link])))
+          return error;
+      }
+    }
     return Error::success();
   }
 

@@ -21,6 +21,8 @@ struct LoadedShader {
   /// The values of the registers PGM_RSRC1 and SPI_PS_INPUT_ADDR.
   uint32_t resources = 0;
   uint32_t pixelInputs = 0;
+  /// From TMPRING_SIZE: the scratch of one wave, in the GPU's units.
+  uint32_t scratchBlocks = 0;
   /// Mesa's triple puts a pointer before the scalar arguments.
   bool hasBufferPointer = false;
 };

@@ -12,6 +12,8 @@ namespace {
 
 using Number = ImageFormat::Number;
 using Outside = SamplerSettings::Outside;
+using Action = ir::ImageOperation::Action;
+using ir::ImageOperation;
 using semantics::Format;
 using semantics::Word;
 
@@ -42,8 +44,10 @@ constexpr unsigned FirstStoredSource = 4;
 
 // The sampler.
 constexpr Field OutsideMode[] = {{0, 3}, {3, 3}, {6, 3}};
-constexpr Field Unnormalized{15, 1}, MagnifyFilter{84, 2}, MinifyFilter{86, 2},
+constexpr Field Comparison{12, 3}, Unnormalized{15, 1}, MagnifyFilter{84, 2}, MinifyFilter{86, 2},
     BorderColour{126, 2};
+/// The outcomes for which a comparison holds.
+constexpr unsigned Less = 1, Equal = 2, Greater = 4;
 constexpr unsigned OpaqueBlack = 1, OpaqueWhite = 2;
 /// The hardware keeps 8 bits of a coordinate's fraction.
 constexpr double SubpixelSteps = 256;
@@ -166,6 +170,7 @@ uint64_t allocateSampler(Memory &memory, SamplerSettings settings) {
   std::array<uint32_t, 8> words{};
   for (const Field &field : OutsideMode)
     field.set(words, static_cast<unsigned>(settings.outside));
+  Comparison.set(words, settings.passesLessOrEqual ? Less | Equal : 0);
   Unnormalized.set(words, !settings.isNormalized);
   MagnifyFilter.set(words, settings.isLinear);
   MinifyFilter.set(words, settings.isLinear);
@@ -176,7 +181,9 @@ llvm::Expected<ImageAccess> ImageAccess::open(const ImageRequest &request, Memor
   const std::optional<ImageFormat> format = findByHardwareNumber(FormatNumber.in(request.resource));
   if (Type.in(request.resource) != Type2d || !format)
     return llvm::createStringError("its descriptor is not that of a 2D image in a known format");
-  for (unsigned axis = 0; axis < 2 && request.action == ImageRequest::Action::Sample; ++axis)
+  if (request.operation.action == Action::GetLevel)
+    return llvm::createStringError("the level of detail is not emulated");
+  for (unsigned axis = 0; axis < 2 && request.operation.hasSampler(); ++axis)
     if (const auto mode = static_cast<Outside>(OutsideMode[axis].in(request.sampler));
         mode > Outside::Edge && mode != Outside::Border)
       return llvm::createStringError("its sampler's addressing mode is not supported");
@@ -186,8 +193,7 @@ llvm::Expected<ImageAccess> ImageAccess::open(const ImageRequest &request, Memor
   for (unsigned axis = 0; axis < 2; ++axis)
     image.size[axis] = LastIndex[axis].in(request.resource) + 1;
   const uint64_t bytes = image.offsetOf(0, image.size[1]);
-  const Access access =
-      request.action == ImageRequest::Action::Store ? Access::Write : Access::Read;
+  const Access access = request.operation.dataCount() != 0 ? Access::Write : Access::Read;
   image.pixels = memory.find(image.address, bytes, access);
   if (image.pixels == nullptr)
     return llvm::createStringError(memory.describeFault(image.address, bytes, access));
@@ -199,19 +205,25 @@ uint64_t ImageAccess::offsetOf(uint64_t x, uint64_t y) const {
 }
 
 std::optional<uint64_t> ImageAccess::addressOf(const Coordinates &coordinates) const {
-  const auto [x, y, level] = coordinates;
+  const uint32_t x = coordinates[0], y = coordinates[1], level = coordinates[2];
   if (x >= size[0] || y >= size[1] || level != 0)
     return std::nullopt;
   return address + offsetOf(x, y);
 }
 
+llvm::MutableArrayRef<uint8_t> ImageAccess::bytesOf(const Coordinates &coordinates) const {
+  if (!addressOf(coordinates))
+    return {};
+  return {pixels + offsetOf(coordinates[0], coordinates[1]), offsetOf(1, 0)};
+}
+
 uint32_t ImageAccess::toRegister(double value) const {
-  return encode(value, request.hasHalfData ? 16 : 32,
+  return encode(value, request.operation.hasHalfData ? 16 : 32,
                 format.number == Number::Normalized ? Number::Float : format.number);
 }
 
 double ImageAccess::fromRegister(uint32_t bits) const {
-  return decode(Word::constant(request.hasHalfData ? 16 : 32, bits),
+  return decode(Word::constant(request.operation.hasHalfData ? 16 : 32, bits),
                 format.number == Number::Normalized ? Number::Float : format.number);
 }
 
@@ -233,59 +245,87 @@ ImageAccess::Pixel ImageAccess::fetch(std::optional<unsigned> x, std::optional<u
   return pixel;
 }
 
-ImageAccess::Pixel ImageAccess::sample(const Coordinates &coordinates) const {
-  const bool isLinear = (MagnifyFilter.in(request.sampler) & 1) != 0;
+ImageAccess::Neighbours ImageAccess::neighboursOn(unsigned axis,
+                                                  const Coordinates &coordinates) const {
+  constexpr unsigned OffsetBits = 6;
+  const ImageOperation &operation = request.operation;
+  const bool isLinear =
+      (MagnifyFilter.in(request.sampler) & 1) != 0 || operation.action == Action::Gather;
   const bool isNormalized = !request.isUnnormalized && Unnormalized.in(request.sampler) == 0;
-  // On each axis, the two nearest pixels and their weights.
-  std::optional<unsigned> index[2][2];
-  double weight[2][2];
-  for (unsigned axis = 0; axis < 2; ++axis) {
-    double position = decode(
-        Word::constant(request.hasHalfCoordinates ? 16 : 32, coordinates[axis]), Number::Float);
-    position = std::isnan(position)
-                   ? 0
-                   : std::clamp(position * (isNormalized ? size[axis] : 1), -0x1p31, 0x1p31);
-    position = std::nearbyint(position * SubpixelSteps) / SubpixelSteps - (isLinear ? 0.5 : 0);
-    const double first = std::floor(position);
-    weight[axis][1] = isLinear ? position - first : 0;
-    weight[axis][0] = 1 - weight[axis][1];
-    for (unsigned side = 0; side < 2; ++side)
-      index[axis][side] = wrap(static_cast<int64_t>(first) + side, size[axis],
-                               static_cast<Outside>(OutsideMode[axis].in(request.sampler)));
-  }
+  double position = decode(Word::constant(request.hasHalfCoordinates ? 16 : 32,
+                                          coordinates[operation.firstCoordinate() + axis]),
+                           Number::Float);
+  position = std::isnan(position)
+                 ? 0
+                 : std::clamp(position * (isNormalized ? size[axis] : 1), -0x1p31, 0x1p31);
+  position = std::nearbyint(position * SubpixelSteps) / SubpixelSteps - (isLinear ? 0.5 : 0);
+  if (operation.has(ImageOperation::Offset))
+    position += llvm::SignExtend32(coordinates[0] >> 8 * axis, OffsetBits);
+  const auto first = static_cast<int64_t>(std::floor(position));
+  const double share = isLinear ? position - std::floor(position) : 0;
+  const auto outside = static_cast<Outside>(OutsideMode[axis].in(request.sampler));
+  return {{wrap(first, size[axis], outside), wrap(first + 1, size[axis], outside)},
+          {1 - share, share}};
+}
 
+/// With a comparand, a pixel is 1 or 0 by how that compares with its first channel.
+ImageAccess::Pixel ImageAccess::compared(Pixel pixel, const Coordinates &coordinates) const {
+  if (!request.operation.has(ImageOperation::Comparand))
+    return pixel;
+  const auto comparand = std::bit_cast<float>(coordinates[request.operation.firstGradient() - 1]);
+  const unsigned outcome = comparand < pixel[0] ? Less : comparand == pixel[0] ? Equal : Greater;
+  pixel.fill((Comparison.in(request.sampler) & outcome) != 0 ? 1 : 0);
+  return pixel;
+}
+
+/// With one level and one filter, a bias, gradients and a level change nothing.
+ImageAccess::Pixel ImageAccess::sample(const Coordinates &coordinates) const {
+  const Neighbours x = neighboursOn(0, coordinates);
+  const Neighbours y = neighboursOn(1, coordinates);
   Pixel sum = {-0.0, -0.0, -0.0, -0.0};
   for (unsigned corner = 0; corner < 4; ++corner) {
-    const double share = weight[0][corner % 2] * weight[1][corner / 2];
+    const double share = x.weight[corner % 2] * y.weight[corner / 2];
     if (share == 0)
       continue;
-    const Pixel pixel = fetch(index[0][corner % 2], index[1][corner / 2]);
+    const Pixel pixel = compared(fetch(x.index[corner % 2], y.index[corner / 2]), coordinates);
     for (unsigned channel = 0; channel < 4; ++channel)
       sum[channel] += share * pixel[channel];
   }
   return sum;
 }
 
+ImageAccess::Pixel ImageAccess::gather(const Coordinates &coordinates) const {
+  const Neighbours x = neighboursOn(0, coordinates);
+  const Neighbours y = neighboursOn(1, coordinates);
+  const auto at = [&](unsigned column, unsigned row) {
+    return compared(fetch(x.index[column], y.index[row]),
+                    coordinates)[std::countr_zero(request.channelMask) % 4];
+  };
+  return {at(0, 1), at(1, 1), at(1, 0), at(0, 0)};
+}
+
 ImageAccess::Data ImageAccess::read(const Coordinates &coordinates) const {
+  const Action action = request.operation.action;
   Pixel pixel{};
-  if (request.action == ImageRequest::Action::Sample)
+  if (action == Action::Sample)
     pixel = sample(coordinates);
+  else if (action == Action::Gather)
+    pixel = gather(coordinates);
   else if (addressOf(coordinates))
     pixel = fetch(coordinates[0], coordinates[1]);
   const Data sizes = {size[0], size[1], 1, 1};
   Data data{};
   for (unsigned channel = 0, next = 0; channel < 4; ++channel)
-    if ((request.channelMask >> channel & 1) != 0)
-      data[next++] = request.action == ImageRequest::Action::GetSize ? sizes[channel]
-                                                                     : toRegister(pixel[channel]);
+    if ((request.channelMask >> channel & 1) != 0 || action == Action::Gather)
+      data[next++] = action == Action::GetSize ? sizes[channel] : toRegister(pixel[channel]);
   return data;
 }
 
 /// A channel that the mask leaves out becomes 0.
 void ImageAccess::write(const Coordinates &coordinates, const Data &data) const {
-  if (!addressOf(coordinates))
+  uint8_t *pixel = bytesOf(coordinates).data();
+  if (pixel == nullptr)
     return;
-  uint8_t *pixel = pixels + offsetOf(coordinates[0], coordinates[1]);
   for (unsigned channel = 0, next = 0; channel < format.channels; ++channel) {
     const double value = (request.channelMask >> channel & 1) != 0 ? fromRegister(data[next++]) : 0;
     const uint32_t bits = encode(value, 8 * format.channelBytes, format.number);

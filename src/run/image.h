@@ -3,6 +3,7 @@
 // and its rows follow each other without gaps.
 #pragma once
 
+#include "ir/images.h"
 #include "run/memory.h"
 
 #include <array>
@@ -31,6 +32,8 @@ struct SamplerSettings {
   Outside outside = Outside::Edge;
   bool isLinear = false;
   bool isNormalized = false;
+  /// Otherwise a comparison never holds.
+  bool passesLessOrEqual = false;
 };
 
 /// Each returns the address of what OpenCL's image2d_t or sampler_t points to in ROCm.
@@ -40,22 +43,19 @@ uint64_t allocateSampler(Memory &memory, SamplerSettings settings);
 
 /// The part of an image instruction that is the same for all work-items.
 struct ImageRequest {
-  enum class Action : uint8_t { Load, Store, Sample, GetSize };
-
-  Action action = Action::Load;
+  ir::ImageOperation operation;
   std::array<uint32_t, 8> resource{};
   std::array<uint32_t, 4> sampler{};
   /// The channels to read or write.
   unsigned channelMask = 0;
   bool isUnnormalized = false;
   bool hasHalfCoordinates = false;
-  bool hasHalfData = false;
 };
 
 class ImageAccess {
 public:
-  /// The bits of x, y and the level: integers, or floats for sampling.
-  using Coordinates = std::array<uint32_t, 3>;
+  /// The bits of each part of the address: integers, or floats for sampling.
+  using Coordinates = std::array<uint32_t, 12>;
   /// The bits of the chosen channels, with no gaps.
   using Data = std::array<uint32_t, 4>;
 
@@ -67,17 +67,27 @@ public:
 
   /// Where the pixel is in the device's memory, if it is in the image.
   std::optional<uint64_t> addressOf(const Coordinates &coordinates) const;
+  /// Empty outside the image.
+  llvm::MutableArrayRef<uint8_t> bytesOf(const Coordinates &coordinates) const;
   const ImageFormat &pixelFormat() const { return format; }
 
 private:
   /// A double holds each kind of channel exactly.
   using Pixel = std::array<double, 4>;
+  /// On one axis, the two nearest pixels and their weights.
+  struct Neighbours {
+    std::array<std::optional<unsigned>, 2> index;
+    std::array<double, 2> weight;
+  };
 
   ImageAccess(const ImageRequest &request, ImageFormat format) : request(request), format(format) {}
 
   uint64_t offsetOf(uint64_t x, uint64_t y) const;
   Pixel fetch(std::optional<unsigned> x, std::optional<unsigned> y) const;
+  Neighbours neighboursOn(unsigned axis, const Coordinates &coordinates) const;
+  Pixel compared(Pixel pixel, const Coordinates &coordinates) const;
   Pixel sample(const Coordinates &coordinates) const;
+  Pixel gather(const Coordinates &coordinates) const;
   uint32_t toRegister(double value) const;
   double fromRegister(uint32_t bits) const;
 

@@ -17,7 +17,18 @@ constexpr unsigned MaxScalarInputs = 48;
 /// Mesa has graphics shaders flush the subnormals of floats alone.
 constexpr uint8_t GraphicsFloatMode = 0xc0;
 
-llvm::Expected<Descriptor> describe(const CodeObject &object, const Launch &launch) {
+/// With Mesa's triple, a compute shader gets the start of the scratch resource, and the others its
+/// address.
+uint64_t bufferPointer(Stage stage, Memory &memory) {
+  if (stage == Stage::Compute)
+    return scratchResourceStart();
+  const uint64_t address = memory.allocate("the scratch resource", sizeof(uint64_t));
+  llvm::support::endian::write64le(memory.contents(address).data(), scratchResourceStart());
+  return address;
+}
+
+llvm::Expected<Descriptor> describe(const CodeObject &object, const Launch &launch,
+                                    Memory &memory) {
   const LoadedShader &shader = *object.shader;
   const bool isCompute = shader.stage == Stage::Compute;
   Descriptor descriptor{
@@ -27,7 +38,14 @@ llvm::Expected<Descriptor> describe(const CodeObject &object, const Launch &laun
       .floatMode = isCompute ? static_cast<uint8_t>(shader.resources >> 12) : GraphicsFloatMode,
       .hasGroupId = {isCompute, isCompute, isCompute},
       .lastWorkItemAxis = isCompute ? 2U : 0U};
-  descriptor.userRegisters.resize(shader.hasBufferPointer ? 2 : 0);
+  const unsigned blockBytes = object.target.generation >= isa::Generation::Gfx11 ? 256 : 1024;
+  descriptor.scratchBytes = shader.scratchBlocks * blockBytes / object.target.waveSize;
+  descriptor.hasScratchOffset =
+      shader.scratchBlocks != 0 && !object.target.has(isa::Feature::ScratchInstructions);
+  if (shader.hasBufferPointer) {
+    const uint64_t pointer = bufferPointer(shader.stage, memory);
+    descriptor.userRegisters = {llvm::Lo_32(pointer), llvm::Hi_32(pointer)};
+  }
   for (const Argument &argument : launch.arguments) {
     std::vector<uint8_t> bytes = argument.bytes;
     bytes.resize(llvm::alignTo(bytes.size(), 4));
@@ -65,13 +83,18 @@ llvm::Expected<LoadedShader> readShaderSettings(llvm::ArrayRef<uint32_t> words) 
       ++count;
     } else if (words[0] == PixelInputs) {
       shader.pixelInputs = words[1];
-    } else if (llvm::is_contained(ScratchSizes, words[0]) && words[1] != 0) {
-      return createStringError("a shader with scratch memory is not emulated");
+    } else if (llvm::is_contained(ScratchSizes, words[0])) {
+      shader.scratchBlocks = words[1] >> 12 & 0x7fff;
     }
   }
   if (count != 1)
     return createStringError("it must hold one shader, not %u", count);
   return shader;
+}
+
+uint64_t scratchResourceStart() {
+  constexpr uint64_t Swizzled = uint64_t{1} << 63;
+  return ScratchBase | Swizzled;
 }
 
 uint32_t ShaderInputs::addTable(uint64_t address) {
@@ -104,7 +127,7 @@ llvm::Expected<ShaderOutcome> emulateShader(const CodeObject &object, const Laun
   const Stage stage = object.shader->stage;
   if (llvm::Error error = checkLaunch(launch, stage, target.waveSize))
     return error;
-  llvm::Expected<Descriptor> descriptor = describe(object, launch);
+  llvm::Expected<Descriptor> descriptor = describe(object, launch, memory);
   if (!descriptor)
     return descriptor.takeError();
   Graphics graphics(*object.shader, launch, inputs);
@@ -116,7 +139,11 @@ llvm::Expected<ShaderOutcome> emulateShader(const CodeObject &object, const Laun
     return std::tie(left.target, left.place[1], left.place[0]) <
            std::tie(right.target, right.place[1], right.place[0]);
   });
-  return ShaderOutcome{std::move(*statistics), std::move(graphics.exports)};
+  llvm::sort(graphics.results, [](const Result &left, const Result &right) {
+    return std::tie(left.place[1], left.place[0]) < std::tie(right.place[1], right.place[0]);
+  });
+  return ShaderOutcome{std::move(*statistics), std::move(graphics.exports),
+                       std::move(graphics.results)};
 }
 
 } // namespace lathe::run

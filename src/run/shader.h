@@ -8,6 +8,9 @@ namespace lathe::run {
 /// From the words of the section .AMDGPU.config.
 llvm::Expected<LoadedShader> readShaderSettings(llvm::ArrayRef<uint32_t> words);
 
+/// The first two words of the buffer resource for scratch.
+uint64_t scratchResourceStart();
+
 struct ShaderInputs {
   /// Four channels at each corner of the triangle.
   using Attribute = std::array<std::array<float, 4>, 3>;
@@ -15,6 +18,9 @@ struct ShaderInputs {
   std::vector<Attribute> attributes;
   /// The addresses of the tables that 32-bit pointers reach.
   std::vector<uint64_t> tables;
+  /// How many registers hold what the shader returns.
+  unsigned scalarResults = 0;
+  unsigned vectorResults = 0;
 
   /// Returns the 32-bit pointer to it.
   uint32_t addTable(uint64_t address);
@@ -35,10 +41,18 @@ struct Export {
   std::string targetName() const;
 };
 
+/// What one lane hands to the code that the driver puts after a shader.
+struct Result {
+  std::array<uint32_t, 2> place;
+  std::vector<uint32_t> scalars;
+  std::vector<uint32_t> vectors;
+};
+
 struct ShaderOutcome {
   Statistics statistics;
   /// By target, row and column.
   std::vector<Export> exports;
+  std::vector<Result> results;
 };
 
 /// The launch's arguments are the scalar ones, word by word, and a compute shader's group ids

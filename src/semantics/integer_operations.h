@@ -112,6 +112,8 @@ LATHE_INLINE B integerResult(ir::Op op, const Operation &operation, const B &a, 
   case SMulHigh: return mulHighSigned(a, b);
   case SExt: return sext(a, width);
   case AddrSpaceCast: return castAddressSpace(operation, a);
+  case FindLowBit: return select(a == 0, allOnes<B>(width), resize(countTrailingZeros(a), width));
+  case FindHighBit: return select(a == 0, allOnes<B>(width), resize(countLeadingZeros(a), width));
   case High: return extract(a, width, width);
   case Pair: return concat(b, a);
   case MulU24: return multiply24(a, b, false, width);

@@ -98,7 +98,7 @@ def main() -> int:
     parser = make_parser(__doc__)
     parser.add_argument("--compilers", type=lambda text: text.split(","), default="llc,O0,O2",
                         metavar="LIST", help="of llc and lathe's levels; by default llc,O0,O2")
-    parser.set_defaults(cpu="cypress")
+    parser.set_defaults(cpu="cypress", mattr="")
     options = parser.parse_args()
     tests = select_piglit(options)
     least = 1 if options.filter or options.sample > 1 else LEAST_FILES

@@ -1,6 +1,7 @@
 #include "instruction_samples.h"
 
 #include "isa/gcn/encode.h"
+#include "isa/gcn/images.h"
 #include "isa/gcn/legality.h"
 #include "isa/gcn/matrix.h"
 
@@ -169,6 +170,9 @@ private:
     if (!mayBeScalar ||
         row->has(flag::Matrix | flag::WritesSource | flag::ReadsM0 | flag::FromAccumulator))
       return vectors(row->sources[index]);
+    // llvm-mc knows no 16-bit constants on gfx6.
+    if (type == OperandType::F16 && !from(Generation::Gfx8))
+      return scalars(type);
     return scalarSource(type, from(Generation::Gfx10) && !row->has(flag::MixedPrecision) &&
                                   !fixedLiteralSource(instruction.opcode));
   }
@@ -367,23 +371,24 @@ private:
   }
 
   void fillImage() {
-    using enum Opcode;
+    using Action = ir::ImageOperation::Action;
     Modifiers &modifiers = instruction.modifiers;
-    modifiers.dmask = 1 + below(15);
-    modifiers.dimension = below(3);
-    modifiers.unorm = (!from(Generation::Gfx12) || row->sourceCount() == 4) && oneIn(2);
-    modifiers.d16 = from(Generation::Gfx9) && instruction.opcode != image_get_resinfo && oneIn(2);
-    const unsigned components = llvm::popcount(modifiers.dmask);
-    Operand &data = row->has(flag::Store) ? instruction.sources[1] : instruction.results[0];
-    data.words = modifiers.d16 ? (components + 1) / 2 : components;
-
-    const unsigned coordinates = modifiers.dimension + 1;
-    const bool hasLevel =
-        llvm::is_contained({image_load_mip, image_store_mip, image_sample_l}, instruction.opcode);
-    instruction.sources[0].words = instruction.opcode == image_get_resinfo ? 1
-                                   : instruction.opcode == image_sample_d  ? 3 * coordinates
-                                                                           : coordinates + hasLevel;
-    instruction.sources[0].reg = reg::FirstVector + 2 * below(100);
+    const Action action = imageOperationOf(instruction).action;
+    modifiers.dimension = action == Action::Gather ? 1 : below(3);
+    const ir::ImageOperation operation = imageOperationOf(instruction);
+    modifiers.dmask = action == Action::Gather ? 1 << below(4) : 1 + below(15);
+    if (action == Action::Atomic)
+      modifiers.dmask = (1 << (operation.dataCount() << below(2))) - 1;
+    modifiers.unorm = (!from(Generation::Gfx12) || operation.hasSampler()) && oneIn(2);
+    modifiers.d16 =
+        from(Generation::Gfx9) && oneIn(2) &&
+        !llvm::is_contained({Action::Atomic, Action::GetSize, Action::GetLevel}, action);
+    Operand &data = row->has(flag::Load) ? instruction.results[0] : instruction.sources[1];
+    data.words = imageDataWords(instruction.opcode, modifiers);
+    if (action == Action::Atomic)
+      instruction.results[0] = oneIn(2) ? data : Operand();
+    instruction.sources[0] =
+        Operand::registers(reg::FirstVector + 2 * below(100), operation.addressCount());
   }
 
   const Target &target;

@@ -21,6 +21,15 @@ uint64_t piecesOf(const Function &function, ValueId id) {
   return std::max<uint64_t>(type.lanes, 1) * words * (multiplies ? words : 1);
 }
 
+/// A pointer to address space 8 is a buffer's descriptor, and no address.
+bool takesResourceForAddress(const Function &function, ValueId id) {
+  const Op op = function.op(id);
+  if (op == Op::PtrAdd || op == Op::AddrSpaceCast)
+    return function.type(id).bits > 64 || function.type(function.operand(id, 0)).bits > 64;
+  const std::optional<unsigned> address = addressOperand(op);
+  return address && function.type(function.operand(id, *address)).bits > 64;
+}
+
 } // namespace
 
 std::vector<ValueId> instructionsInOrder(const Function &function) {
@@ -52,8 +61,10 @@ llvm::Error refuseUnsupported(const Module &module, const Definition &kernel, ui
       if (8 * value.access().alignment() < bits)
         return module.error(kernel, id, "an atomic access must be aligned to its size");
     }
-    if (value.op == Op::Kill && kernel.stage != Stage::PixelShader)
-      return module.error(kernel, id, "only a pixel shader can kill");
+    if (takesResourceForAddress(function, id))
+      return module.error(kernel, id, "only the buffer intrinsics can use a buffer resource");
+    if (value.op >= Op::Kill && value.op <= Op::IsLive && kernel.stage == Stage::Kernel)
+      return module.error(kernel, id, "only a shader has '" + llvm::Twine(nameOf(value.op)) + "'");
   }
   return llvm::Error::success();
 }

@@ -21,12 +21,18 @@ inline uint64_t firstArgumentOffset(const ir::Module &module) {
 /// registers that the hardware sets up. Returns whether the kernel reads hidden arguments.
 bool lowerKernelInputs(const ir::Module &module, ir::Definition &kernel, const isa::Target &target);
 
+/// The most registers that a shader's arguments, or its results, can take.
+constexpr unsigned MaxShaderScalars = 44;
+constexpr unsigned MaxShaderVectors = 136;
+
 /// Does the same for a shader, whose arguments arrive in registers. Fills in `inputs`.
 llvm::Error lowerShaderInputs(const ir::Module &module, ir::Definition &shader,
-                              KernelInputs &inputs);
+                              const isa::Target &target, KernelInputs &inputs);
 
 /// Sends killed pixels to the end of the shader. One kill stays there, for a wave with none left.
-void lowerKills(ir::Function &function, const isa::Target &target);
+/// Puts results in registers.
+llvm::Error lowerShaderExits(const ir::Module &module, ir::Definition &shader,
+                             const isa::Target &target, bool runsWholeQuads);
 
 /// Gives the kernel what flat accesses need: the base of scratch, and the apertures where no
 /// registers hold them.
@@ -47,9 +53,6 @@ void expandAtomics(ir::Function &function, const isa::Target &target);
 
 /// Replaces each switch by a search tree of branches.
 void lowerSwitches(ir::Function &function);
-
-/// Set by scalarize in the detail of an image operation whose data were a vector of halves.
-constexpr uint64_t HalfImageData = 1 << 8;
 
 /// Leaves vectors only as register tuples, `<N x i32>`, that are built, taken apart, loaded,
 /// stored or passed to an intrinsic. Other accesses move 1, 2, 4 or 8 bytes.
@@ -83,6 +86,10 @@ void shapeControlFlow(ir::Function &function);
 
 /// Needs shapeControlFlow, before and, if it returns true, after.
 bool makeDescriptorsUniform(ir::Function &function);
+
+/// Gives what must run in inactive lanes too a block of its own. Nothing may be moved afterwards.
+llvm::Error isolateWholeWaveCode(const ir::Module &module, ir::Definition &kernel,
+                                 unsigned waveSize);
 
 /// Which operand of an access is its address, if `op` is one.
 inline std::optional<unsigned> addressOperand(ir::Op op) {

@@ -125,6 +125,9 @@ private:
       return {};
     case Op::ReadFirstLane:
     case Op::ReadLane:
+    case Op::SetInactive:
+    case Op::InWholeWave:
+    case Op::InWholeQuads:
       return eachLane(id);
     default:
       return has(function.op(id), property::Lanewise) ? eachLane(id) : onTuples(id);
@@ -247,11 +250,8 @@ private:
 
   /// Repeats an intrinsic with its vectors as tuples.
   Lanes onTuples(ValueId id) {
-    Value value = function[id];
+    const Value value = function[id];
     auto operands = function.operands(id);
-    if (value.op >= Op::ImageLoad && value.op <= Op::ImageResInfo &&
-        (value.type.isVoid() ? function.type(operands[0]) : value.type).bits == 16)
-      value.detail |= HalfImageData;
     for (ValueId &operand : operands)
       if (const Type type = function.type(operand); type.isVector())
         operand = tupleOf(repacker.repack(lanes(operand), I32, wordsIn(type)));

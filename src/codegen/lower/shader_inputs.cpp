@@ -1,8 +1,8 @@
 // A shader's arguments arrive in registers, word by word: the `inreg` ones in scalar registers and
 // the others in vector registers. Of a pixel shader's first 16 vector arguments, the hardware sets
 // up only those that the shader asks for, and leaves no gaps.
+#include "codegen/calls/words.h"
 #include "codegen/lower/lower.h"
-#include "codegen/lower/repack.h"
 #include "ir/failure.h"
 
 namespace lathe::codegen {
@@ -14,14 +14,6 @@ constexpr unsigned PixelInputCount = 16;
 constexpr uint16_t PerspectiveWeights = 0xf;
 constexpr uint16_t AnyWeights = 0x7f;
 constexpr uint16_t PositionW = 1 << 11;
-constexpr unsigned MaxScalarArguments = 44;
-constexpr unsigned MaxVectorArguments = 136;
-
-/// Each narrow lane of a vector would have rules of its own.
-bool fitsRegisters(Type type) {
-  return !type.isAggregate() && type != I1 &&
-         (type.bits % 32 == 0 || (!type.isVector() && type.bits < 32));
-}
 
 void choosePixelInputs(const Definition &shader, KernelInputs &inputs) {
   shader.attribute("InitialPSInputAddr").value_or("0").getAsInteger(0, inputs.pixelInputsPlaced);
@@ -39,17 +31,6 @@ void choosePixelInputs(const Definition &shader, KernelInputs &inputs) {
     inputs.pixelInputsPlaced |= 1;
     inputs.pixelInputsRead |= 1;
   }
-}
-
-void replaceArgument(Builder &builder, ValueId argument, Op input, unsigned first, unsigned count) {
-  Function &function = builder.function;
-  const Type type = function.type(argument);
-  Lanes words;
-  for (unsigned word = 0; word < count; ++word)
-    words.push_back(builder.make(input, I32, {}, first + word));
-  const Lanes lanes = Repacker(builder).repack(words, type.scalar(), type.laneCount());
-  function.replaceAllUses(argument,
-                          type.isVector() ? builder.make(Op::BuildVector, type, lanes) : lanes[0]);
 }
 
 llvm::Error lowerIntrinsics(const Module &module, Definition &shader, Builder &builder,
@@ -78,10 +59,9 @@ llvm::Error lowerIntrinsics(const Module &module, Definition &shader, Builder &b
 
 } // namespace
 
-llvm::Error lowerShaderInputs(const Module &module, Definition &shader, KernelInputs &inputs) {
+llvm::Error lowerShaderInputs(const Module &module, Definition &shader, const isa::Target &target,
+                              KernelInputs &inputs) {
   Function &function = shader.body;
-  if (!shader.returnType.isVoid())
-    return module.error(shader, None, "a shader that returns values is not supported");
   inputs.workGroupId[0] = false;
   inputs.implicitBufferPointer = module.system == System::Mesa;
   const bool isPixelShader = shader.stage == Stage::PixelShader;
@@ -90,26 +70,32 @@ llvm::Error lowerShaderInputs(const Module &module, Definition &shader, KernelIn
 
   Builder builder(function);
   builder.moveBefore(function.block(Function::Entry).first);
+  WordPacker packer(module, target, builder);
   unsigned scalars = inputs.implicitBufferPointer ? 2 : 0;
   unsigned vectors = 0;
   unsigned pixelInput = 0;
   for (const auto [argument, parameter] : llvm::zip(function.arguments(), shader.parameters)) {
-    if (!fitsRegisters(parameter.type))
-      return module.error(shader, None, "the type of a shader argument is not supported");
-    unsigned words = llvm::divideCeil(parameter.type.totalBits(), 32);
+    const Type type = function.type(argument);
+    uint64_t count = packer.count(type);
     if (isPixelShader && !parameter.isScalar && pixelInput < PixelInputCount) {
-      if ((inputs.pixelInputsPlaced >> pixelInput & 1) == 0)
-        words = 0;
-      ++pixelInput;
+      if (type.isAggregate())
+        return module.error(shader, None, "a pixel shader's first 16 inputs cannot be aggregates");
+      if ((inputs.pixelInputsPlaced >> pixelInput++ & 1) == 0)
+        count = 0;
     }
     unsigned &next = parameter.isScalar ? scalars : vectors;
-    if (!function.isUnused(argument))
-      replaceArgument(builder, argument, parameter.isScalar ? Op::ScalarInput : Op::VectorInput,
-                      next, words);
-    next += words;
-    if (scalars > MaxScalarArguments || vectors > MaxVectorArguments)
+    if (next + count > (parameter.isScalar ? MaxShaderScalars : MaxShaderVectors))
       return failure::classify(module.error(shader, None, "its arguments need too many registers"),
                                failure::BadInput);
+    const unsigned first = std::exchange(next, next + count);
+    if (function.isUnused(argument))
+      continue;
+    Lanes words;
+    for (unsigned number = first; number < next; ++number)
+      words.push_back(
+          builder.make(parameter.isScalar ? Op::ScalarInput : Op::VectorInput, I32, {}, number));
+    llvm::ArrayRef<ValueId> rest = words;
+    function.replaceAllUses(argument, packer.take(rest, type));
   }
   inputs.userRegisterCount = scalars;
   inputs.vectorRegisterCount = std::max(vectors, isPixelShader ? 2U : 1U);

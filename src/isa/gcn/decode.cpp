@@ -4,6 +4,7 @@
 #include "isa/gcn/constants.h"
 #include "isa/gcn/dual.h"
 #include "isa/gcn/fields.h"
+#include "isa/gcn/images.h"
 #include "isa/gcn/long_access.h"
 #include "isa/gcn/matrix.h"
 
@@ -447,8 +448,12 @@ private:
     modifiers.a16 = fields.a16.in(bits);
     modifiers.d16 = fields.d16.in(bits);
 
-    Operand &data = row.has(flag::Store) ? instruction.sources[1] : instruction.results[0];
-    data = Operand::registers(reg::FirstVector + image::Data.in(bits), imageDataWords(modifiers));
+    const Operand data = Operand::registers(reg::FirstVector + image::Data.in(bits),
+                                            imageDataWords(instruction.opcode, modifiers));
+    if (!row.has(flag::Load))
+      instruction.sources[1] = data;
+    if (row.has(flag::Atomic) ? modifiers.glc : row.has(flag::Load))
+      instruction.results[0] = data;
     instruction.sources[0] = vectors(image::Address.in(bits), row.sources[0]);
     instruction.sources[2] = registers(4 * image::ResourceQuad.in(bits), row.sources[2]);
     instruction.sources[3] = registers(4 * fields.samplerQuad.in(bits), row.sources[3]);

@@ -232,11 +232,12 @@ uint64_t encodeImage(const Instruction &instruction, const OpcodeInfo &row,
                      const Encoding::ImageAccess &fields) {
   const Modifiers &modifiers = instruction.modifiers;
   const auto &[address, stored, resource, sampler] = instruction.sources;
+  const bool glc = row.has(flag::Atomic) ? instruction.results[0].isRegister() : modifiers.glc;
   return fields.dimension(modifiers.dimension) | fields.isArray(hasLayers(modifiers.dimension)) |
-         fields.unorm(modifiers.unorm) | image::Dmask(modifiers.dmask) | fields.glc(modifiers.glc) |
+         fields.unorm(modifiers.unorm) | image::Dmask(modifiers.dmask) | fields.glc(glc) |
          fields.slc(modifiers.slc) | fields.dlc(modifiers.dlc) | fields.a16(modifiers.a16) |
          fields.d16(modifiers.d16) | image::Address(address.reg) |
-         image::Data(row.has(flag::Store) ? stored.reg : instruction.results[0].reg) |
+         image::Data(row.has(flag::Load) ? instruction.results[0].reg : stored.reg) |
          image::ResourceQuad(resource.reg / 4) | fields.samplerQuad(sampler.reg / 4);
 }
 

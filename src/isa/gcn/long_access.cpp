@@ -1,6 +1,7 @@
 #include "isa/gcn/long_access.h"
 
 #include "isa/gcn/fields.h"
+#include "isa/gcn/images.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -109,8 +110,12 @@ private:
     modifiers.d16 = D16.in(bits);
     modifiers.a16 = A16.in(bits);
     modifiers.unorm = samples(row) && Unorm.in(bits) != 0;
-    (row.has(flag::Store) ? stored : instruction.results[0]) =
-        Operand::registers(reg::FirstVector + Data.in(bits), imageDataWords(modifiers));
+    const Operand data = Operand::registers(reg::FirstVector + Data.in(bits),
+                                            imageDataWords(instruction.opcode, modifiers));
+    if (!row.has(flag::Load))
+      stored = data;
+    if (instruction.results[0].isRegister())
+      instruction.results[0] = data;
     address = vectors(Address.in(last), row.sources[0]);
     resource = registers(Resource.in(bits) % 128, row.sources[2]);
     sampler = registers(Sampler.in(bits) % 128, row.sources[3]);

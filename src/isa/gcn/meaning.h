@@ -3,6 +3,7 @@
 #pragma once
 
 #include "isa/gcn/float_meanings.h"
+#include "isa/gcn/graphics_meanings.h"
 #include "isa/gcn/integer_meanings.h"
 #include "isa/gcn/scalar_meanings.h"
 
@@ -47,6 +48,7 @@ template <class B, class Visitor> bool visitComparison(const OpcodeInfo &row, Vi
 template <class B, class Visitor>
 bool visitVectorMeaning(Opcode opcode, bool clamp, Visitor &&visit) {
   return visitIntegerMeaning<B>(opcode, clamp, visit) || visitFloatMeaning<B>(opcode, visit) ||
+         visitGraphicsMeaning<B>(opcode, visit) ||
          ((info(opcode).format == Format::Vopc || info(opcode).format == Format::Sopc) &&
           visitComparison<B>(info(opcode), visit));
 }

@@ -30,6 +30,8 @@ constexpr Renaming Arithmetic[] = {{"and_not1", "andn2"},
                                    {"cvt_nearest", "cvt_rpi"},
                                    {"cvt_floor", "cvt_flr"},
                                    {"pk_rtz", "pkrtz"},
+                                   {"pk_norm", "pknorm"},
+                                   {"dx9_zero", "legacy"},
                                    {"dot2acc", "dot2c"},
                                    {"_t_f", "_tru_f"},
                                    {"subrev_co_ci", "subbrev_co", Gfx942},
@@ -61,11 +63,18 @@ constexpr std::pair<llvm::StringRef, llvm::StringRef> FromGfx12[] = {
     {"s_addk_i32", "s_addk_co_i32"},       {"s_waitcnt_depctr", "s_wait_alu"},
     {"v_mad_u64_u32", "v_mad_co_u64_u32"}, {"v_mad_i64_i32", "v_mad_co_i64_i32"}};
 
+constexpr std::pair<llvm::StringRef, llvm::StringRef> ImageAtomicsOnGfx12[] = {
+    {"add", "add_uint"}, {"sub", "sub_uint"},  {"smin", "min_int"}, {"umin", "min_uint"},
+    {"smax", "max_int"}, {"umax", "max_uint"}, {"inc", "inc_uint"}, {"dec", "dec_uint"}};
+
 std::string nameOnGfx12(Opcode opcode) {
   std::string name = info(opcode).name;
   for (const auto &[before, now] : FromGfx12)
     if (name == before)
       return now.str();
+  for (const auto &[before, now] : ImageAtomicsOnGfx12)
+    if (llvm::StringRef rest = name; rest.consume_front("image_atomic_") && rest == before)
+      return ("image_atomic_" + now).str();
   if (skipsNaNs(opcode))
     name.insert(name.rfind(llvm::StringRef(name).contains("_rtn") ? "_rtn" : "_f"), "_num");
   return name;

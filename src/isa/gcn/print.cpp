@@ -417,7 +417,7 @@ private:
   void printImage() {
     constexpr const char *Dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
                                           "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
-    printRegisterOperand(row.has(flag::Store) ? instruction.sources[1] : instruction.results[0]);
+    printRegisterOperand(row.has(flag::Load) ? instruction.results[0] : instruction.sources[1]);
     printImageAddress();
     for (unsigned index : {2, 3})
       printRegisterOperand(instruction.sources[index]);

@@ -14,7 +14,7 @@ enum class Opcode : uint16_t {
 #include "isa/gcn/opcodes.def"
 };
 
-constexpr unsigned OpcodeCount = static_cast<unsigned>(Opcode::image_sample_lz) + 1;
+constexpr unsigned OpcodeCount = static_cast<unsigned>(Opcode::image_gather4_c_lz_o) + 1;
 
 /// An opcode's shortest encoding. Vop1, Vop2 and Vopc also have a Vop3 form, unless ShortOnly.
 enum class Format : uint8_t {
@@ -265,12 +265,6 @@ constexpr bool hasLayers(unsigned dimension) {
   constexpr unsigned Cube = 3;
   constexpr unsigned Multisampled = 6;
   return dimension >= Cube && dimension != Multisampled;
-}
-
-/// How many registers hold an image instruction's data.
-constexpr unsigned imageDataWords(const Modifiers &modifiers) {
-  const unsigned components = std::max(std::popcount(modifiers.dmask), 1);
-  return modifiers.d16 ? (components + 1) / 2 : components;
 }
 
 constexpr bool isPermuteLanes(Opcode opcode) {

@@ -52,13 +52,14 @@ public:
   }
 
   Error runVector(uint64_t finishTime) {
-    if (row.has(flag::Converts) && !movesWholeWords(instruction, registers.generation))
-      return createStringError(
-          "of the buffer formats, only typed accesses of 32-bit channels are emulated");
     if (row.isBufferAccess())
       buffer.emplace(instruction.sources[2], wave);
     else if (row.format != Format::Ds)
       scalarPart = registers.readScalar(instruction.sources[2]);
+    if (buffer && row.has(flag::Converts))
+      format = buffer->formatFor(instruction);
+    if (row.has(flag::Converts) && !format && registers.exec() != 0)
+      return createStringError("its buffer format is invalid, or not emulated");
     if (row.has(flag::Atomic))
       update = findAtomicUpdate(row, registers.generation);
     if (row.has(flag::CrossLane))
@@ -346,6 +347,28 @@ private:
     return Error::success();
   }
 
+  /// An element counts as a whole for the buffer's range.
+  Error convertLane(const BufferResource &resource, const BufferFormat &element, unsigned lane) {
+    std::optional<uint64_t> address;
+    if (Error error = resource.locate(instruction, lane, 0, element.bytes()).moveInto(address))
+      return error;
+    BufferFormat::Words words{};
+    if (row.has(flag::Store)) {
+      for (unsigned word = 0; word < instruction.sources[1].words; ++word)
+        words[word] = registers.row(instruction.sources[1], word)[lane];
+      return address ? store(*address, element.bytes(), lane, element.pack(words).data())
+                     : Error::success();
+    }
+    if (address) {
+      if (Error error = load(*address, element.bytes(), lane, words.data()))
+        return error;
+      words = element.unpack(words);
+    }
+    for (unsigned word = 0; word < instruction.results[0].words; ++word)
+      registers.row(instruction.results[0], word)[lane] = words[word];
+    return Error::success();
+  }
+
   void clearResult(unsigned lane, unsigned firstWord, unsigned bytes) {
     if (!instruction.results[0].isRegister())
       return;
@@ -358,7 +381,7 @@ private:
   Error runLane(unsigned lane) {
     const unsigned bytes = bitsOf(row.resultCount() > 0 ? row.results[0] : row.sources[1]) / 8;
     if (buffer)
-      return runBufferLane(bytes, lane);
+      return format ? convertLane(*buffer, *format, lane) : runBufferLane(bytes, lane);
     if (!row.has(flag::TwoAddresses)) {
       llvm::Expected<uint64_t> address = flatAddress(lane);
       return address ? runPart(*address, bytes, lane, 0) : address.takeError();
@@ -384,6 +407,7 @@ private:
   Queue vectorQueue;
   uint64_t scalarPart = 0;
   std::optional<BufferResource> buffer;
+  std::optional<BufferFormat> format;
   AtomicUpdate update = nullptr;
   bool reachedLds = false;
   bool reachedMemory = false;

@@ -64,19 +64,11 @@ std::optional<uint64_t> BufferResource::locateScalar(uint64_t offset, unsigned b
   return offset + bytes <= size ? std::optional((base & -uint64_t{bytes}) + offset) : std::nullopt;
 }
 
-bool movesWholeWords(const Instruction &instruction, Generation generation) {
-  // By the number of channels: the data formats, and the first of three unified ones.
-  constexpr unsigned Separate[] = {4, 11, 13, 14};
-  constexpr unsigned Gfx10[] = {20, 62, 72, 75};
-  constexpr unsigned Gfx11[] = {20, 48, 58, 61};
-  const unsigned format = instruction.modifiers.format;
-  const unsigned words = std::max(instruction.results[0].words, instruction.sources[1].words);
-  if (generation < Generation::Gfx10)
-    return llvm::is_contained(llvm::ArrayRef(Separate).drop_front(words - 1), format % 16) &&
-           llvm::is_contained({4U, 5U, 7U}, format / 16);
-  return llvm::any_of(
-      llvm::ArrayRef(generation == Generation::Gfx10 ? Gfx10 : Gfx11).drop_front(words - 1),
-      [&](unsigned first) { return format - first < 3; });
+std::optional<BufferFormat> BufferResource::formatFor(const Instruction &instruction) const {
+  const Generation generation = wave.registers.generation;
+  return info(instruction.opcode).format == Format::Mtbuf
+             ? BufferFormat::ofInstruction(instruction.modifiers.format, generation)
+             : BufferFormat::ofResource(settings, generation);
 }
 
 bool hasFlatScratch(Wave &wave) {

@@ -1,6 +1,7 @@
 // Where a buffer instruction's access goes (Vega ISA, 8.1.5 "Buffer Addressing").
 #pragma once
 
+#include "run/emulator/buffer_formats.h"
 #include "run/emulator/wave.h"
 
 namespace lathe::run::emulator {
@@ -17,6 +18,8 @@ public:
   /// The same for a scalar load.
   std::optional<uint64_t> locateScalar(uint64_t offset, unsigned bytes) const;
 
+  std::optional<BufferFormat> formatFor(const Instruction &instruction) const;
+
 private:
   llvm::Expected<std::optional<uint64_t>> locateInScratch(uint64_t start, uint32_t offset,
                                                           unsigned bytes) const;
@@ -28,9 +31,6 @@ private:
   uint32_t settings;
   bool isSwizzled;
 };
-
-/// Whether a typed access has a 32-bit channel for each of its registers, and so converts nothing.
-bool movesWholeWords(const Instruction &instruction, isa::Generation generation);
 
 /// Whether the wave has set up the registers through which flat accesses find its scratch.
 bool hasFlatScratch(Wave &wave);

@@ -21,6 +21,7 @@ public:
 
   /// Such as "scale+0x1c".
   std::string place(uint64_t address) const;
+  uint64_t end() const { return object.codeAddress + object.codeBytes; }
   /// Such as "'s_nop 0' at scale+0x1c".
   std::string describe(const Operation &operation) const;
 

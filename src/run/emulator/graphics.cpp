@@ -4,6 +4,7 @@
 #include "semantics/word_domain.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <cmath>
 
@@ -50,6 +51,7 @@ void Graphics::setPixelInputs(Registers &registers, unsigned lane) const {
 Error Graphics::start(Wave &wave) {
   const Group &group = wave.group;
   finalExports = 0;
+  hasReturned = false;
   if (shader.stage == Stage::Compute)
     return Error::success();
   if (pixelRegisters(shader.pixelInputs) > group.descriptor.registers.vector)
@@ -105,7 +107,9 @@ Error Graphics::takeExport(const Operation &operation, Wave &wave) {
     Export &taken =
         exports.emplace_back(Export{places[lane], static_cast<unsigned>(modifiers.immediate)});
     for (unsigned channel = 0; channel < 4; ++channel) {
-      if ((modifiers.dmask >> channel & 1) == 0)
+      // Either bit of a pair enables a register of two halves.
+      const unsigned enabling = modifiers.compressed ? 3 << (channel & 2) : 1 << channel;
+      if ((modifiers.dmask & enabling) == 0)
         continue;
       const uint32_t bits = wave.registers.row(
           operation.instruction.sources[modifiers.compressed ? channel / 2 : channel])[lane];
@@ -118,8 +122,45 @@ Error Graphics::takeExport(const Operation &operation, Wave &wave) {
   return Error::success();
 }
 
+Error Graphics::takeResults(Wave &wave) {
+  if (inputs.scalarResults + inputs.vectorResults == 0)
+    return createStringError("the shader returns values: say in how many registers with --results");
+  if (inputs.vectorResults > wave.group.descriptor.registers.vector)
+    return createStringError("it has fewer vector registers than --results names");
+  if (shader.stage != Stage::Compute && (wave.registers.exec() & ~covered) != 0)
+    return createStringError("it returns for a lane that has no pixel or vertex");
+  Operation reader =
+      makeOperation({.instruction = {Opcode::s_nop}}, wave.programCounter, wave.group.target);
+  llvm::append_range(reader.reads, llvm::seq(inputs.scalarResults));
+  llvm::append_range(
+      reader.reads, llvm::seq<unsigned>(reg::FirstVector, reg::FirstVector + inputs.vectorResults));
+  if (const auto conflict = wave.waits.findConflict(reader))
+    return createStringError("missing wait: it returns before it has waited for " +
+                             wave.group.code.describe(*conflict->load));
+
+  for (const unsigned lane : LanesOf{wave.registers.exec()}) {
+    Result &result = results.emplace_back(
+        shader.stage == Stage::Compute ? placeOfWorkItem(wave, lane) : places[lane]);
+    for (unsigned number = 0; number < inputs.scalarResults; ++number)
+      result.scalars.push_back(wave.registers.scalar(number));
+    for (unsigned number = 0; number < inputs.vectorResults; ++number)
+      result.vectors.push_back(
+          wave.registers.row(Operand::registers(reg::FirstVector + number))[lane]);
+  }
+  hasReturned = true;
+  wave.state = Wave::State::Ended;
+  return Error::success();
+}
+
+std::array<uint32_t, 2> Graphics::placeOfWorkItem(const Wave &wave, unsigned lane) const {
+  const Group &group = wave.group;
+  const unsigned item = wave.index * wave.registers.waveSize + lane;
+  return {group.id[0] * launch.group[0] + item % group.size[0],
+          group.id[1] * launch.group[1] + item / group.size[0] % group.size[1]};
+}
+
 Error Graphics::finish() const {
-  if (shader.stage == Stage::Compute || finalExports == 1)
+  if (shader.stage == Stage::Compute || hasReturned || finalExports == 1)
     return Error::success();
   return createStringError("hazard: a wave must make one export with `done`, not %u", finalExports);
 }

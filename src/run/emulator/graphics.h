@@ -16,16 +16,20 @@ public:
 
   const ShaderInputs &inputs;
   std::vector<Export> exports;
+  std::vector<Result> results;
 
   /// Sets the vector registers and the active lanes.
   llvm::Error start(Wave &wave);
   llvm::Error interpolate(const Instruction &instruction, Wave &wave) const;
   llvm::Error takeExport(const Operation &operation, Wave &wave);
+  /// Ends a wave that has come to the end of the code.
+  llvm::Error takeResults(Wave &wave);
   /// Fails if the wave has left the hardware waiting.
   llvm::Error finish() const;
 
 private:
   void setPixelInputs(Registers &registers, unsigned lane) const;
+  std::array<uint32_t, 2> placeOfWorkItem(const Wave &wave, unsigned lane) const;
 
   const LoadedShader &shader;
   const Launch &launch;
@@ -33,6 +37,7 @@ private:
   std::array<std::array<uint32_t, 2>, MaxWaveSize> places{};
   LaneMask covered = 0;
   unsigned finalExports = 0;
+  bool hasReturned = false;
 };
 
 } // namespace lathe::run::emulator

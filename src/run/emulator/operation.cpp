@@ -1,5 +1,6 @@
 #include "run/emulator/operation.h"
 
+#include "isa/gcn/images.h"
 #include "isa/gcn/print.h"
 #include "isa/gcn/waits.h"
 #include "run/emulator/clock.h"
@@ -94,7 +95,7 @@ Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address,
   extendLiteral(operation.instruction);
   listRegisters(decoded.instruction, operation);
   if (operation.row->format == Format::Image)
-    operation.reads.append(imageAddress(operation));
+    operation.reads.append(imageAddress(operation, target.generation));
   if (decoded.second)
     listRegisters(*decoded.second, operation);
   return operation;
@@ -108,22 +109,20 @@ bool awaitsVectorResults(const Operation &operation) {
           isa::gcn::outstandingVectorResults(instruction.modifiers.immediate) == 0);
 }
 
-unsigned coordinateCount(Opcode opcode) {
-  if (llvm::is_contained({image_load_mip, image_store_mip, image_sample_l}, opcode))
-    return 3;
-  return opcode == image_get_resinfo ? 1 : 2;
-}
-
-llvm::SmallVector<uint16_t, 4> imageAddress(const Operation &operation) {
+/// Where the registers are scattered, the last field stands for all the rest.
+RegisterList imageAddress(const Operation &operation, isa::Generation generation) {
   const Instruction &instruction = operation.instruction;
-  const unsigned words =
-      llvm::divideCeil(coordinateCount(instruction.opcode), instruction.modifiers.a16 ? 2U : 1U);
-  llvm::SmallVector<uint16_t, 4> numbers = {instruction.sources[0].reg};
-  for (unsigned index = 1; index < words; ++index)
-    numbers.push_back(operation.scatteredAddress
+  const ir::ImageOperation image = imageOperationOf(instruction);
+  const unsigned last =
+      isa::gcn::placeInImageAddress(image, image.addressCount() - 1, instruction.modifiers.a16)
+          .first;
+  const unsigned fields = generation >= isa::Generation::Gfx12 ? 4 : 5;
+  RegisterList numbers = {instruction.sources[0].reg};
+  for (unsigned index = 1; index <= last; ++index)
+    numbers.push_back(operation.scatteredAddress && index < fields
                           ? reg::FirstVector +
                                 (*operation.scatteredAddress >> 8 * (index - 1) & 255)
-                          : numbers[0] + index);
+                          : numbers.back() + 1);
   return numbers;
 }
 

@@ -70,9 +70,8 @@ Operation makeOperation(const isa::gcn::Decoded &decoded, uint64_t address,
 /// Whether all earlier vector instructions have written their results before it runs.
 bool awaitsVectorResults(const Operation &operation);
 
-/// How many numbers address a 2D image in this instruction, and the registers that hold them.
-unsigned coordinateCount(Opcode opcode);
-llvm::SmallVector<uint16_t, 4> imageAddress(const Operation &operation);
+/// The registers that hold the address of an image instruction.
+RegisterList imageAddress(const Operation &operation, isa::Generation generation);
 
 std::string registerName(unsigned number);
 

@@ -175,6 +175,8 @@ llvm::Error Wave::step(const Operation &operation) {
 
 llvm::Error Wave::run(uint64_t &budget) {
   while (state == State::Running && budget > 0) {
+    if (group.graphics != nullptr && programCounter == group.code.end())
+      return group.graphics->takeResults(*this);
     llvm::Expected<Operation *> fetched = group.code.at(programCounter);
     if (!fetched)
       return fetched.takeError();

@@ -106,6 +106,9 @@ llvm::Error Wave::step() {
   case Op::CvtPkRtz:
     packHalves();
     break;
+  case Op::SingleInstruction:
+    runSingleInstruction();
+    break;
   case Op::Select:
     selectAggregate();
     break;
@@ -144,12 +147,8 @@ llvm::Error Wave::step() {
     break;
 
   case Op::ImageLoad:
-  case Op::ImageLoadMip:
   case Op::ImageStore:
-  case Op::ImageStoreMip:
   case Op::ImageSample:
-  case Op::ImageSampleLz:
-  case Op::ImageSampleL:
   case Op::ImageResInfo:
     if (llvm::Error error = accessImage())
       return error;
@@ -223,6 +222,8 @@ std::optional<uint64_t> Wave::launchValue(unsigned item) {
     return device.dispatch.kernargAddress + frames[0].routine->definition.hiddenArgumentOffset();
   case Op::WavefrontSize:
     return device.waveSize;
+  case Op::InverseBallot:
+    return operand(0)->bits[item] >> item & 1;
   case Op::IsShared:
     return isInAperture(operand(0)->bits[item], SharedAperture);
   case Op::IsPrivate:

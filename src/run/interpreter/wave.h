@@ -113,6 +113,9 @@ private:
   llvm::Error computeLanewise();
   void packHalves();
 
+  // single_instructions.cpp
+  void runSingleInstruction();
+
   // rearrange.cpp
   void copyCells(Cell *to, const Cell *from, unsigned count);
   void bitcast();

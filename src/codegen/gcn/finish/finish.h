@@ -14,6 +14,13 @@ llvm::Expected<Listing> writeListing(const ir::Module &module, const Function &c
                                      const Allocation &allocation, const isa::Target &target,
                                      const Frame &frame);
 
+/// `blocks` are those that activate lanes for a while, in rising order. False if registers run out.
+bool keepInactiveLanes(Listing &listing, const isa::Target &target, llvm::ArrayRef<uint32_t> blocks,
+                       unsigned vectorLimit);
+
+/// In a shader that runs whole quads, the mask of the pixels that may store and export.
+unsigned livePixelsRegister(const isa::Target &target);
+
 /// How many scalar registers allocation may use. The others are kept for what follows it.
 unsigned allocatableScalarRegisters(const isa::Target &target, const KernelInputs &inputs);
 
@@ -44,6 +51,9 @@ void avoidHazards(Listing &listing, const isa::Target &target);
 
 /// Clauses, for gfx10 and later, and delays, for gfx11 and later.
 void insertHints(Listing &listing, bool withDelays);
+
+/// For a shader that returns values.
+void runIntoEpilog(Listing &listing);
 
 /// Fills in the kernel's instructions, with the distances of its branches, and counts registers.
 void layOut(const Listing &listing, const isa::Target &target, CompiledKernel &kernel);

@@ -38,6 +38,7 @@ public:
   PrologueWriter(Listing &listing, const isa::Target &target, CompiledKernel &kernel)
       : listing(listing), target(target), kernel(kernel), inputs(kernel.inputs),
         spare(target.scalarRegisters - ReservedScalarRegisters),
+        firstAside(inputs.needsWholeQuads ? livePixelsRegister(target) : spare),
         waveOffset(Encodable::registers(inputs.scratchOffsetRegister())) {}
 
   void run(ir::Stage stage) {
@@ -56,16 +57,14 @@ public:
     if (inputs.flatScratchBase && inputs.scratchOffset)
       setUpFlatScratch();
     next = llvm::alignTo(next, MaskWords);
-    if (inputs.needsWholeQuads) {
-      runWholeQuads(listing, target, next, spare);
-      next += MaskWords;
-    }
+    if (inputs.needsWholeQuads)
+      runWholeQuads(listing, target, firstAside, spare);
     for (Line &line : listing.lines)
       if (line.lacksScratchResource())
         line.instruction.sources[2] = Encodable::registers(resource, ResourceWords);
     forEachOperand([&](Encodable &operand) {
-      if (operand.reg >= spare && operand.reg < target.scalarRegisters)
-        operand.reg -= spare - next;
+      if (operand.reg >= firstAside && operand.reg < target.scalarRegisters)
+        operand.reg -= firstAside - next;
     });
     listing.lines.insert(listing.lines.begin(), prologue.lines.begin(), prologue.lines.end());
   }
@@ -82,7 +81,7 @@ private:
   unsigned firstFreeRegister() {
     unsigned end = waveOffset.reg + (inputs.scratchOffset ? 1 : 0);
     forEachOperand([&](const Encodable &operand) {
-      if (operand.reg < spare)
+      if (operand.reg < firstAside)
         end = std::max<unsigned>(end, operand.reg + operand.words);
     });
     return end;
@@ -149,6 +148,8 @@ private:
   KernelInputs &inputs;
   /// The first of the registers that copies use.
   unsigned spare;
+  /// The first of those that allocation left aside.
+  unsigned firstAside;
   Encodable waveOffset;
   Listing prologue;
 };
@@ -158,6 +159,10 @@ bool needsPrologue(const isa::Target &target, const KernelInputs &inputs) {
 }
 
 } // namespace
+
+unsigned livePixelsRegister(const isa::Target &target) {
+  return target.scalarRegisters - ReservedScalarRegisters - MaskWords;
+}
 
 unsigned allocatableScalarRegisters(const isa::Target &target, const KernelInputs &inputs) {
   const unsigned rest = target.scalarRegisters - ReservedScalarRegisters;

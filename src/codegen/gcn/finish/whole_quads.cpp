@@ -31,7 +31,7 @@ bool mayNeedScc(llvm::ArrayRef<Line> following) {
       continue;
     if (line.isBranch() || line.row().has(flag::ReadsScc))
       return true;
-    if (line.row().has(flag::WritesScc) || line.is(Opcode::s_endpgm))
+    if (line.row().has(flag::WritesScc) || line.isDeadEnd())
       return false;
   }
   return true;
@@ -52,6 +52,8 @@ void runWholeQuads(Listing &listing, const isa::Target &target, unsigned covered
   for (llvm::ArrayRef<Line> rest = lines; !rest.empty();) {
     const llvm::ArrayRef<Line> confined = rest.take_while(isSeenOutside);
     if (confined.empty()) {
+      if (rest.front().leavesFunction())
+        listing.add(forMasks(Opcode::s_and_b32, target), {exec}, {exec, coveredLanes});
       listing.lines.push_back(rest.consume_front());
       continue;
     }

@@ -92,7 +92,7 @@ private:
       return call(instruction);
     case Pseudo::Return:
       fillRegisters(sources);
-      listing.add(Opcode::s_setpc_b64, {}, {ReturnAddress});
+      listing.add(Opcode::s_setpc_b64, {}, {frameBase ? ReturnAddress : isa::gcn::Operand()});
       return;
     case Pseudo::Compose:
       return compose(placed(code.results(instruction)[0]).id, sources);
@@ -142,7 +142,8 @@ private:
       copier.copy(Operand::physical(result.reg + word), Operand::physical(source.reg + word));
     source = index < info(instruction.opcode).sourceCount() ? result : isa::gcn::Operand();
     // A compare-and-swap returns its result in the first half of its data.
-    instruction.results[0].words = wordsOf(info(instruction.opcode).results[0], target.maskWords());
+    if (const unsigned words = wordsOf(info(instruction.opcode).results[0], target.maskWords()))
+      instruction.results[0].words = words;
   }
 
   void compose(unsigned first, std::span<const Operand> sources) {

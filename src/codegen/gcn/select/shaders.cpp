@@ -1,5 +1,7 @@
-// What only graphics shaders do: interpolating attributes, and exporting results.
+// What graphics shaders do: interpolating attributes, choosing lanes, and exporting results.
+#include "codegen/gcn/finish/finish.h"
 #include "codegen/gcn/select/intrinsics.h"
+#include "ir/single_instructions.h"
 
 namespace lathe::codegen::gcn {
 namespace {
@@ -62,9 +64,78 @@ void exportNothing(Emitter &emitter) {
   emitter.append(Opcode::exp, {}, Words(4), modifiers).isPinned = true;
 }
 
+Operand livePixels(const isa::Target &target) {
+  return Operand::physical(livePixelsRegister(target), target.maskWords());
+}
+
+void demote(Emitter &emitter, const Operand &stays) {
+  const Opcode andNot = forMasks(Opcode::s_and_not1_b32, emitter.target);
+  const Operand live = livePixels(emitter.target);
+  const Operand demoted = emitter.compute(andNot, {emitter.exec(), emitter.toMask(stays)});
+  emitter.append(andNot, live, {live, demoted}).isPinned = true;
+}
+
+Operand isLive(Emitter &emitter) {
+  const Operand copy = emitter.code.newTuple(Bank::Scalar, emitter.target.maskWords());
+  emitter.append(forMasks(Opcode::s_mov_b32, emitter.target), copy, livePixels(emitter.target))
+      .isPinned = true;
+  return copy;
+}
+
+/// An integer of either width as a lane mask.
+Operand asMask(Emitter &emitter, const Operand &number) {
+  Words words = emitter.words(number);
+  words.resize(emitter.target.maskWords(), Operand::constant(0));
+  return emitter.gather(Bank::Scalar, words);
+}
+
+bool selectSingleInstruction(Selector &selector, ValueId id) {
+  const ir::Function &function = selector.function;
+  const Opcode opcode = *isa::gcn::findOpcode(ir::SingleInstructions[function[id].detail].mnemonic);
+  if (!selector.emitter.has(opcode))
+    return false;
+  llvm::SmallVector<Input, 3> sources;
+  for (const ValueId operand : function.operands(id))
+    sources.push_back(selector.input(operand));
+  selector.define(id, selector.emit(opcode, sources).first);
+  return true;
+}
+
+bool selectLaneControl(Selector &selector, ValueId id) {
+  Emitter &emitter = selector.emitter;
+  switch (selector.function.op(id)) {
+  case Op::Demote:
+    demote(emitter, selector.operand(id, 0));
+    return true;
+  case Op::IsLive:
+    selector.define(id, {isLive(emitter)});
+    return true;
+  case Op::InverseBallot:
+    selector.define(id, {asMask(emitter, selector.operand(id, 0))});
+    return true;
+  case Op::QuadsOfMask:
+    selector.define(id, {emitter.compute(selector.function.type(id).bits == 64 ? Opcode::s_wqm_b64
+                                                                               : Opcode::s_wqm_b32,
+                                         {selector.operand(id, 0)})});
+    return !selector.isDivergent(id);
+  case Op::SetActiveLanes:
+    emitter
+        .append(forMasks(Opcode::s_mov_b32, emitter.target), emitter.exec(),
+                selector.operand(id, 0))
+        .isPinned = true;
+    return true;
+  default:
+    return false;
+  }
+}
+
 } // namespace
 
 bool selectShaderOperation(Selector &selector, ValueId id) {
+  if (selector.function.op(id) == Op::SingleInstruction)
+    return selectSingleInstruction(selector, id);
+  if (selectLaneControl(selector, id))
+    return true;
   if (!selector.emitter.has(Opcode::v_interp_p1_f32))
     return false;
   switch (selector.function.op(id)) {
