@@ -110,18 +110,22 @@ public:
                            value.block == function[user].block && !has(value.op, property::Traps);
     auto operands = function.operands(id);
     bool changed = false;
+    // Only to skip a select that stays would walk down a whole chain of them, a step at a time.
+    bool gains = false;
     for (ValueId &operand : operands) {
       const ValueId original =
           std::exchange(operand, apply(operand, depth + 1, mayRemake ? id : None));
       changed |= operand != original;
+      gains |=
+          operand != original && (function.isConstant(operand) || function.hasOneUse(original));
     }
     if (!changed)
       return id;
     if (const ValueId simpler = simplify(value, operands); simpler != None)
       return simpler;
-    return mayRemake ? rewriter.make(value.op, value.type, operands, value.detail,
-                                     value.flags & ~flag::Annotated)
-                     : id;
+    return mayRemake && gains ? rewriter.make(value.op, value.type, operands, value.detail,
+                                              value.flags & ~flag::Annotated)
+                              : id;
   }
 
 private:
