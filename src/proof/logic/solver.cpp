@@ -16,6 +16,16 @@ constexpr uint64_t StepsPerEffort = 1'000'000;
 constexpr uint64_t NodesPerEffort = 200;
 /// Z3 counts too few steps while it builds the circuit of a very wide multiplier or divider.
 constexpr uint64_t MostGates = 1 << 21;
+/// It flattens each link of a chain of conditions, in time and memory that grow as the square.
+constexpr size_t MostNodes = 20'000;
+
+/// It compares each use of an unknown function with each other, and counts no steps for that. With
+/// more uses than this, it only simplifies the formula.
+constexpr uint64_t ApplicationsPerEffort = 64;
+
+bool isApplication(const Node &node) {
+  return node.kind <= Kind::Opaque && !node.operands.empty();
+}
 
 uint64_t countGates(const Graph &graph, llvm::ArrayRef<NodeId> nodes) {
   uint64_t gates = 0;
@@ -267,21 +277,26 @@ Assignment Translation::read(const z3::model &model, llvm::ArrayRef<Term> bound)
 } // namespace
 
 struct Solver::Session {
+  explicit Session(uint64_t mostApplications) : mostApplications(mostApplications) {}
   z3::tactic step(const char *name) { return {context, name}; }
 
   /// A short way to the SAT solver: Z3's own for bit vectors takes longer to set up than to run.
-  z3::tactic tacticFor(const Graph &graph, llvm::ArrayRef<NodeId> nodes) {
+  z3::tactic tacticFor(const Graph &graph, llvm::ArrayRef<NodeId> nodes, bool hasQuantifier) {
     bool hasFloats = false;
-    bool hasFunctions = false;
+    uint64_t applications = 0;
     for (const NodeId id : nodes) {
       hasFloats |= graph[id].kind >= Kind::FloatAdd;
-      hasFunctions |= graph[id].kind <= Kind::Opaque && !graph[id].operands.empty();
+      applications += isApplication(graph[id]) ? 1 : 0;
     }
     const z3::tactic simplify = step("simplify") & step("propagate-values") & step("solve-eqs");
+    if (applications > mostApplications)
+      return simplify;
+    if (hasQuantifier)
+      return step("simplify") & step("qe-light") & step("smt");
     const z3::tactic prepare = hasFloats ? simplify & step("fpa2bv") : simplify;
     const z3::tactic circuit = step("simplify") & step("bit-blast") & step("sat");
     // The bits of a NaN are an unknown function to Z3.
-    if (!hasFunctions && !hasFloats)
+    if (applications == 0 && !hasFloats)
       return prepare & circuit;
     return prepare & step("ackermannize_bv") &
            z3::cond(z3::probe(context, "is-qfbv"), circuit, step("smt"));
@@ -290,7 +305,7 @@ struct Solver::Session {
   Answer ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t steps) {
     const Graph &graph = *formula.bit.graph;
     const std::vector<NodeId> nodes = graph.reachableFrom(formula.bit);
-    if (countGates(graph, nodes) > MostGates)
+    if (nodes.size() > MostNodes || countGates(graph, nodes) > MostGates)
       return {};
     const Translation translation(context, graph, nodes);
     z3::expr_vector bound(context);
@@ -299,9 +314,7 @@ struct Solver::Session {
         bound.push_back(translation.bits(variable.node));
     const z3::expr body = translation.truth(formula.bit.node);
 
-    z3::solver solver = (bound.empty() ? tacticFor(graph, nodes)
-                                       : step("simplify") & step("qe-light") & step("smt"))
-                            .mk_solver();
+    z3::solver solver = tacticFor(graph, nodes, !bound.empty()).mk_solver();
     solver.set("rlimit", static_cast<unsigned>(std::min<uint64_t>(steps, UINT32_MAX)));
     solver.set("ctrl_c", false);
     solver.add(bound.empty() ? body : z3::forall(bound, body));
@@ -312,6 +325,7 @@ struct Solver::Session {
   }
 
   z3::context context;
+  uint64_t mostApplications;
 };
 
 Solver::Solver(unsigned effort) : effort(effort) {}
@@ -321,7 +335,7 @@ Answer Solver::ask(const Truth &formula, llvm::ArrayRef<Term> forAll, uint64_t s
   if (formula.bit.isConstant())
     return {formula.isTrue() ? Answer::Possible : Answer::Impossible, {}};
   if (!session)
-    session = std::make_unique<Session>();
+    session = std::make_unique<Session>(effort * ApplicationsPerEffort);
   try {
     return session->ask(formula, forAll, std::max<uint64_t>(steps, 1));
   } catch (const z3::exception &) {
