@@ -152,6 +152,13 @@ Scalars Execution::renewed(Scalars value, bool staysUndef) {
 
 Scalars Execution::use(uint32_t id) {
   Frame::Value &value = frame->values[id];
+  // Each use chooses undef anew, but not the NaN that arithmetic makes of it.
+  if (const Entry &entry = frame->function.entries[id];
+      value.isUsed && entry.kind == EntryKind::Lanewise)
+    for (const auto [scalar, slot] : llvm::zip(value.latest, slotsOf(entry)))
+      if (slot.type.isFloat() && hasUndef(scalar))
+        doubt(isNaN(*symbolFor(slot.type).format, scalar.bits),
+              "a NaN that comes from undef is used twice");
   if (frame->layout.isOutside(id, frame->block) && value.afterLoop)
     return renewed(*value.afterLoop, true);
   return std::exchange(value.isUsed, true) ? renewed(value.latest, true) : value.latest;

@@ -164,3 +164,18 @@ define void @src.scalable(<vscale x 2 x i8> %v) {
 define void @tgt.scalable(<vscale x 2 x i8> %v) {
   ret void
 }
+
+; The target may show two NaNs where the model gives the source one.
+; CHECK: @src.nan_of_undef: undecided: {{.*}} a NaN that comes from undef is used twice
+define <2 x half> @src.nan_of_undef(half %x) {
+  %n = fsub half -0.0, %x
+  %first = insertelement <2 x half> poison, half %n, i32 0
+  %r = insertelement <2 x half> %first, half %n, i32 1
+  ret <2 x half> %r
+}
+define <2 x half> @tgt.nan_of_undef(half %x) {
+  %n = fneg half %x
+  %first = insertelement <2 x half> poison, half %n, i32 0
+  %r = insertelement <2 x half> %first, half %n, i32 1
+  ret <2 x half> %r
+}
