@@ -53,7 +53,8 @@ constexpr uint16_t RowXor = 0x160;
 } // namespace dpp
 
 /// The part of a register that an SDWA instruction reads or writes.
-enum class Part : uint8_t { Byte0, Byte1, Byte2, Byte3, Word0, Word1, Whole };
+/// It is not scoped, because GCC 12 takes no default for a bit-field of a scoped enumeration.
+enum Part : uint8_t { Byte0, Byte1, Byte2, Byte3, Word0, Word1, Whole };
 /// What it leaves in the rest of its destination.
 enum class Fill : uint8_t { Zeros, Sign, Old };
 
@@ -125,7 +126,7 @@ struct Modifiers {
   bool a16 : 1 = false;
   uint8_t dmask = 0;
   uint8_t dimension : 3 = 0;
-  CacheScope scope : 2 = CacheScope::ComputeUnit;
+  CacheScope scope = CacheScope::ComputeUnit;
   uint8_t temporalHint : 3 = 0;
   // VOP3P, one bit for each source.
   uint8_t opSelHigh = 0;
