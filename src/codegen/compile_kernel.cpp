@@ -8,16 +8,12 @@
 #include "codegen/gcn/registers/accumulators.h"
 #include "codegen/gcn/registers/crowding.h"
 #include "codegen/gcn/schedule/schedule.h"
-#include "codegen/gcn/select/addresses.h"
 #include "codegen/gcn/select/calls.h"
 #include "codegen/gcn/select/select.h"
 #include "codegen/gcn/verify/verify.h"
-#include "codegen/lower/lower.h"
-#include "codegen/lower/variables.h"
+#include "codegen/lower/pipeline.h"
 #include "ir/failure.h"
 #include "opt/parallel.h"
-#include "opt/passes.h"
-#include "opt/rewrite.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -51,9 +47,7 @@ public:
         makesCalls(callees.makesCalls(compiled.function)), inUse(inUse) {}
 
   llvm::Expected<CompiledKernel> run() {
-    if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
-      return error;
-    if (llvm::Error error = lower())
+    if (llvm::Error error = lowerForGcn(module, kernel, callees, context, compiled).moveInto(frame))
       return error;
     if (llvm::Error error = generate())
       return error;
@@ -87,77 +81,6 @@ private:
     return failure::classify(std::move(error), failure::Internal,
                              "internal error in function '" + kernel.name + "' after the pass '" +
                                  after + "': ");
-  }
-
-  llvm::Error lowerShader() {
-    if (llvm::Error error = lowerShaderInputs(module, kernel, target, compiled.inputs))
-      return error;
-    if (llvm::Error error =
-            lowerShaderExits(module, kernel, target, compiled.inputs.needsWholeQuads))
-      return error;
-    pass("lower-shader", [&] {
-      opt::splitAggregates(module, function);
-      opt::removeDeadCode(function);
-    });
-    return llvm::Error::success();
-  }
-
-  llvm::Error lower() {
-    if (llvm::Error error = lowerCalls(module, kernel, target, callees).moveInto(frame))
-      return error;
-    if (kernel.stage != ir::Stage::Kernel)
-      if (llvm::Error error = lowerShader())
-        return error;
-    pass("lower-inputs", [&] {
-      if (kernel.isKernel && kernel.stage == ir::Stage::Kernel)
-        markInvariantLoads(kernel);
-      compiled.usesHiddenArguments = lowerKernelInputs(module, kernel, target);
-      if (kernel.isKernel)
-        gatherArgumentLoads(module, function);
-    });
-    pass("expand-atomics", [&] { expandAtomics(function, target); });
-    pass("lower-switches", [&] { lowerSwitches(function); });
-    pass("scalarize", [&] { scalarize(function); });
-    pass("split-unaligned", [&] { splitUnalignedAccesses(function, target); });
-    llvm::Expected<LdsLayout> lds = placeVariables(module, kernel, target, callees, frame);
-    if (!lds)
-      return lds.takeError();
-    compiled.ldsBytes = lds->bytes;
-    compiled.usesDynamicLds = lds->isDynamic;
-    // A callee may reach the stack through a flat pointer.
-    compiled.inputs.flatScratchBase =
-        makesCalls && target.has(isa::Feature::Flat) && convention::usesScratchResource(target);
-    pass("lower-pointers", [&] {
-      uint32_t upperHalf = 0;
-      kernel.attribute("amdgpu-32bit-address-high-bits").value_or("0").getAsInteger(0, upperHalf);
-      lowerPointers(function, upperHalf);
-      provideApertures(module, kernel, target, compiled);
-      if (!kernel.isKernel)
-        lowerFunctionInputs(module, function, target);
-    });
-    pass("split-wide-integers", [&] {
-      reduceWideOperations(function);
-      splitWideIntegers(function);
-    });
-    pass("expand", [&] { opt::expand(function, context); });
-    if (const auto offsets = gcn::globalOffsets(target); context.level > 0 && offsets.second > 0)
-      pass("shape-addresses", [&] { shapeAddresses(function, offsets.first, offsets.second); });
-    pass("cse", [&] { opt::eliminateCommonSubexpressions(function); });
-    pass("dce", [&] { opt::removeDeadCode(function); });
-    if (context.level > 0 && hasOpcode(target, gcn::Opcode::v_pk_add_f16))
-      pass("pack-halves", [&] {
-        if (packHalves(function))
-          opt::removeDeadCode(function);
-      });
-    pass("shape-control-flow", [&] {
-      makeReducible(function);
-      shapeControlFlow(function);
-      if (context.level > 0)
-        opt::hoistInvariants(function);
-      if (makeDescriptorsUniform(function))
-        shapeControlFlow(function);
-    });
-    return isolateWholeWaveCode(module, kernel, target.waveSize);
   }
 
   llvm::Error keepInactiveLanes(gcn::Listing &listing, const WaveFlow &flow,
