@@ -2,10 +2,12 @@
 """Runs piglit's OpenCL cases on cypress in the emulator, with llc-22's code and with lathe's.
 
 The corpus comes from `tools/make_corpus.py --cpu cypress --source piglit`. The check fails if
-lathe's code fails a case that llc's does not fail too, or passes every case in under 300 files.
+lathe's code fails a case that is not known to be faulty and that llc's does not fail too, or passes
+every case in under 300 files.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -23,8 +25,11 @@ from piglit_runs import LLC, build, emulator, load_cases, run_case, select_pigli
 LEAST_FILES = 300
 PASSED, REFUSED, WRONG, EMPTY = "passed", "refused", "wrong", "without cases"
 # Some cases go out of their own bounds, or expect a value that OpenCL does not give.
-SHARED = "wrong with llc too"
+SHARED = "faulty as tests"
 KINDS = (PASSED, WRONG, SHARED, REFUSED, EMPTY)
+# These expect NaN for fmod(3, inf) and at a pole, against C. llc gives no code that can show it.
+FAULTY_EXPECTATIONS = (r"fmod float\d+: wrong value: .* is '3.0', not 'nan'"
+                       r"|[lt]gamma float\d+: wrong value: .* is 'inf', not 'nan'")
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,8 @@ def judge(compiler: str, options: argparse.Namespace, test: tuple[Module, Path])
                 continue
             if "not supported" in cause:
                 return Verdict(REFUSED, cause)
-            if compiler == LLC or not fails_with_llc(module, case, options):
+            if compiler == LLC or not (re.fullmatch(FAULTY_EXPECTATIONS, cause)
+                                       or fails_with_llc(module, case, options)):
                 return Verdict(WRONG, cause)
             verdict = Verdict(SHARED, cause)
     return verdict

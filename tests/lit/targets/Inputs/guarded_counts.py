@@ -12,12 +12,13 @@ def guarded(index: int, op: str, type_: str, poison: str, test: str, tested: str
     def constant(value: str) -> str:
         return value if lane == type_ else f"splat ({lane} {value})"
 
+    at_zero = constant("0" if tested == "x" else lane[1:])
     arms = [f"{type_} {constant('-1')}", f"{type_} %count{index}"]
     return f"""
   %in{index} = getelementptr {type_}, ptr addrspace(1) %in, i32 %case
   %x{index} = load {type_}, ptr addrspace(1) %in{index}
   %count{index} = call {type_} @llvm.{op}({type_} %x{index}, i1 {poison})
-  %test{index} = icmp {test} {type_} %{tested}{index}, {constant('0' if tested == 'x' else lane[1:])}
+  %test{index} = icmp {test} {type_} %{tested}{index}, {at_zero}
   %r{index} = select {condition} %test{index}, {', '.join(arms if test == 'eq' else arms[::-1])}
   %out{index} = getelementptr [8 x <2 x i64>], ptr addrspace(1) %out, i32 {index}, i32 %case
   store {type_} %r{index}, ptr addrspace(1) %out{index}"""
