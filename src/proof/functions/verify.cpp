@@ -15,6 +15,9 @@ using llvm_io::Listing;
 /// How many nodes the tests may evaluate before the solver is asked.
 constexpr size_t TestingWork = 300'000;
 
+/// Only in one this small is the solver asked whether the source is ever well defined.
+constexpr size_t SmallGraph = 2000;
+
 unsigned trialsFor(const Graph &graph) {
   return std::clamp<size_t>(TestingWork / (graph.size() + 1), 16, 300);
 }
@@ -80,9 +83,10 @@ void Verifier::decide(Comparison &comparison) {
   const Finding::Kind kind = finding.kind != Finding::None ? finding.kind : last.kind;
   report.verdict = kind == Finding::None ? Verdict::Proved : Verdict::Undecided;
   if (kind == Finding::None)
-    report.detail = refutation.meetPremise() == Answer::Impossible
-                        ? "the source always has undefined behaviour"
-                        : "";
+    report.detail =
+        comparison.graph.size() <= SmallGraph && refutation.meetPremise() == Answer::Impossible
+            ? "the source always has undefined behaviour"
+            : "";
   else if (!obstacle.empty())
     report.detail = obstacle + (last.kind == Finding::None ? "; nothing else differs" : "");
   else if (kind == Finding::NotReplayed)

@@ -107,7 +107,8 @@ unsigned activeBits(Term term) {
 Simpler simplifyExtended(Kind kind, const Term &a, const Term &b) {
   const unsigned width =
       kind == Kind::Mul ? activeBits(a) + activeBits(b) : std::max(activeBits(a), activeBits(b));
-  if (width >= a.width)
+  // A product of usual width stays, to meet one whose operands are small for another reason.
+  if (width >= a.width || (kind == Kind::Mul && a.width <= 64))
     return std::nullopt;
   const Term result = zext(make({kind, width}, {truncate(a, width), truncate(b, width)}), a.width);
   return kind == Kind::UDiv ? select(b == 0, ~like(a, 0), result) : result;
