@@ -3,7 +3,8 @@
 
 Reports how many instructions each removes, and how long each takes without reading and writing
 the files. LLVM's verifier checks all that lathe writes. The time to set up LLVM's pass manager is
-taken off its figure; lathe's includes importing each function and writing it back.
+taken off its figure; lathe's includes importing each function and writing it back. LLVM's is CPU
+time and lathe's elapsed time, so a busy machine cannot favour lathe.
 """
 
 import argparse
@@ -48,10 +49,10 @@ class Peer:
                    for _ in self.children("Instruction", block))
 
     def time_passes(self, module: c_void_p, passes: bytes) -> float:
-        start = time.perf_counter()
+        start = time.thread_time()
         if self.llvm.create("RunPasses", module, passes, None, self.llvm.pass_options):
             raise LlvmError("the passes could not be run")
-        return time.perf_counter() - start
+        return time.thread_time() - start
 
     def combine(self, module: c_void_p) -> float:
         set_up = min(self.time_passes(module, b"no-op-function") for _ in range(2))

@@ -115,7 +115,8 @@ bool BodyImporter::isModelledCall(const llvm::CallInst &call) {
 
 bool BodyImporter::isModelled(const llvm::Instruction &instruction) {
   const auto hasKnownType = [&](const llvm::Value *value) {
-    return module.convert(value->getType()) && hasModelledDenormals(source, value->getType());
+    llvm::Type *type = value->getType();
+    return type->isIntegerTy() || (module.convert(type) && hasModelledDenormals(source, type));
   };
   if (instruction.isTerminator() || llvm::isa<llvm::PHINode>(instruction))
     return true;

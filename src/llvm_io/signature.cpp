@@ -210,7 +210,8 @@ void importKeptSignature(ModuleImporter &importer, const llvm::Function &source,
                          ir::Definition &definition) {
   definition.name = source.getName();
   definition.isKernel = importer.kept->isAmdGpu && isKernel(source);
-  definition.body.floatMode = floatModeOf(source);
+  if (source.getAttributes().hasFnAttrs())
+    definition.body.floatMode = floatModeOf(source);
   definition.returnType = importer.convertOrStandIn(source.getReturnType());
   for (const llvm::Argument &argument : source.args()) {
     const ir::ValueId id =
