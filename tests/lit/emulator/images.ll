@@ -1,4 +1,5 @@
 ; Samples a row of two pixels at four places, and stores the results to a second image.
+; RUN: sh %S/../targets/Inputs/round-trip.sh %s %t amdgcn-amd-amdhsa gfx1201
 ; RUN: %{llc}
 ; DEFINE: %{run} = lathe run %t.hsaco --check=%s --grid 4 --group 4 --image r32f:2x1=0.25,0.75
 ; DEFINE: %{places} = --buffer f32=-0.5,0.75,1.5,2.5

@@ -79,7 +79,9 @@ private:
 
   Modifiers chooseModifiers() const {
     Modifiers modifiers = statedCachePolicy(operand(controls + 1).value, selector.target);
-    modifiers.unorm = !image.hasSampler() || operand(resource + 2).value != 0;
+    // gfx12 has the bit only for instructions with a sampler.
+    modifiers.unorm = image.hasSampler() ? operand(resource + 2).value != 0
+                                         : selector.target.generation < isa::Generation::Gfx12;
     modifiers.d16 = image.hasHalfData;
     modifiers.a16 = hasHalfCoordinates();
     modifiers.dimension = static_cast<uint8_t>(image.dimension);
