@@ -63,7 +63,7 @@ llvm::Expected<File> read(llvm::StringRef path, uint64_t enough) {
   llvm::Expected<fs::file_t> stream = fs::openNativeFileForRead(path);
   if (!stream)
     return stream.takeError();
-  const llvm::scope_exit close([&] { fs::closeFile(*stream); });
+  const llvm::scope_exit close([&] { std::ignore = fs::closeFile(*stream); });
   return readStream(*stream, path, enough);
 }
 

@@ -93,8 +93,9 @@ public:
       const std::string head = (word + text.take_front(opening - 1)).str();
       const StringRef given = text.substr(opening, length);
       const std::string operands = rewrite(given);
-      result += kind->isGone || operands != given ? emit(head, operands, kind->isBinary)
-                                                  : head + '(' + operands + ')';
+      result += kind->isGone || operands != given
+                    ? emit(head, operands, kind->isBinary)
+                    : (llvm::Twine(head) + "(" + operands + ")").str();
       text = text.drop_front(opening + length + 1);
     }
     return result;
