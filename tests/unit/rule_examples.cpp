@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <cmath>
 #include <filesystem>
 
 namespace lathe::test {

@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/APFloat.h>
 
+#include <cmath>
+
 namespace lathe::opt {
 namespace {
 

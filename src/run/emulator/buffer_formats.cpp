@@ -3,6 +3,7 @@
 #include "semantics/word_domain.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <cmath>
 #include <numeric>

@@ -4,6 +4,8 @@
 #include "run/emulator/alu.h"
 #include "semantics/word_domain.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace lathe::run::emulator {
 namespace {
 
