@@ -53,14 +53,14 @@ void installFailureHandlers(int status) {
 
 ReaderGuard::ReaderGuard(llvm::StringRef files)
     : messageStart("lathe: error: " + files.str() + ": damaged input: ") {
-
   const stack_t stack{.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
-  sigaltstack(&stack, nullptr);
+  sigaltstack(&stack, &previousHandlerStack);
   guardedMessage = &messageStart;
 }
 
 ReaderGuard::~ReaderGuard() {
   guardedMessage = nullptr;
+  sigaltstack(&previousHandlerStack, nullptr);
 }
 
 } // namespace lathe::cli

@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <csignal>
+
 namespace lathe::cli {
 
 /// From here on, a failed allocation or a fatal error in LLVM ends the program with a message.
@@ -19,6 +21,8 @@ public:
 
 private:
   std::string messageStart;
+  /// A sanitizer, for one, has its own, and frees it when the thread ends.
+  stack_t previousHandlerStack{};
 };
 
 } // namespace lathe::cli
