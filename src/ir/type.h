@@ -65,4 +65,9 @@ constexpr Type BF16{TypeKind::BFloat, 0, 0, 16};
 constexpr Type F32{TypeKind::Float, 0, 0, 32};
 constexpr Type F64{TypeKind::Double, 0, 0, 64};
 
+/// How many registers hold a value of `type`, unless it is a condition.
+constexpr unsigned wordsIn(Type type) {
+  return (type.totalBits() + 31) / 32;
+}
+
 } // namespace lathe::ir

@@ -15,11 +15,13 @@ namespace {
 
 using namespace ir;
 
-/// Expansions read an operand several times, and undef could differ between the readings.
+/// Expansions read an operand several times, and undef could differ between the readings. Poison
+/// would spread from a vector's lane to the others in its word.
 void replaceUndefOperands(Function &function, ValueId id) {
   for (unsigned index = 0; index < function.operandCount(id); ++index) {
     const ValueId operand = function.operand(id, index);
-    if (function.op(operand) == Op::Undef)
+    if (function.op(operand) == Op::Undef ||
+        (function.op(operand) == Op::Poison && function.op(id) != Op::Select))
       function.setOperand(id, index, function.constant(function.type(operand), 0));
   }
 }

@@ -166,6 +166,7 @@ Value focusedConstant(Body &body, Type type);
 
 // promises.cpp
 Value guardedOperation(Body &body, const Value &left, const Value &right);
+void storePoisonLanes(Body &body);
 
 // calls.cpp
 /// It may call earlier ones. `region` is the type of the pointer that it takes, if any.

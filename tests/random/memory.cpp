@@ -151,10 +151,12 @@ Value readMemory(Body &body, Type type) {
 }
 
 void writeMemory(Body &body) {
+  const bool hasPoison = body.has(Feature::Promises) && body.has(Feature::Private);
   choose<void(Body &)>(body.choices, {{10, storeValue},
                                       {2, copyElements},
                                       {2, changeBlock},
                                       {4, movePointer},
+                                      {onlyIf(hasPoison, 3), storePoisonLanes},
                                       {1, inspectPointer}})(body);
 }
 

@@ -47,8 +47,9 @@ Promise disjoint(Body &body, const Value &left, const Value &right) {
 
 Promise notZero(Body &body, const Value &left, const Value & /*right*/) {
   const char *name = body.choices.among({"ctlz", "cttz"});
-  return {[=, &body] { return body.intrinsic(left.type, name, {left, "i1 true"}); },
-          body.compare("icmp ne", left, integer(left.type, 0))};
+  const Value bits = body.choices.percent(50) ? left : body.withConstant("and", left, 12);
+  return {[=, &body] { return body.intrinsic(bits.type, name, {bits, "i1 true"}); },
+          body.compare("icmp ne", bits, integer(bits.type, 0))};
 }
 
 Promise fitsNarrower(Body &body, const Value &left, const Value & /*right*/) {
@@ -73,17 +74,55 @@ Promise sameSign(Body &body, const Value &left, const Value &right) {
           body.compare("icmp sge", body.binary("xor", left, right), integer(left.type, 0))};
 }
 
-} // namespace
+Promise shiftsWithinWidth(Body &body, const Value &left, const Value &right) {
+  const char *operation = body.choices.among({"shl", "lshr", "ashr"});
+  const Value amount = body.withConstant("and", right, 2 * llvm::bit_ceil(left.type.bits) - 1);
+  return {[=, &body] { return body.binary(operation, left, amount); },
+          body.compare("icmp ult", amount, integer(left.type, left.type.bits))};
+}
 
-Value guardedOperation(Body &body, const Value &left, const Value &right) {
+Promise anyPromise(Body &body, const Value &left, const Value &right) {
   const bool hasHalves = llvm::is_contained({16U, 32U, 64U}, left.type.bits);
-  const Promise promise = choose<Promise(Body &, const Value &, const Value &)>(
+  return choose<Promise(Body &, const Value &, const Value &)>(
       body.choices, {{6, noWrap},
                      {3, losesNoBit},
                      {1, disjoint},
-                     {1, notZero},
+                     {3, notZero},
                      {onlyIf(hasHalves, 2), fitsNarrower},
+                     {onlyIf(left.type.bits >= 8, 2), shiftsWithinWidth},
                      {1, sameSign}})(body, left, right);
+}
+
+/// The lanes go through memory one by one or together, and the poison ones must spoil no other.
+Value throughMemory(Body &body, const Value &vector) {
+  const Value slot = body.allocate(vector.type);
+  if (body.choices.percent(50)) {
+    body.line("store volatile $, $, align 16", {vector, slot});
+  } else {
+    const Type lane = vector.type.scalar();
+    for (unsigned index = 0; index < vector.type.lanes; ++index) {
+      const unsigned offset = index * lane.bytes();
+      body.line("store $, $, align $",
+                {body.make(lane, "extractelement $, i32 $", {vector, index}),
+                 body.offset(slot, integer(I32, offset)), llvm::MinAlign(16, offset)});
+    }
+  }
+  return body.make(vector.type, "load $$, $, align 16",
+                   {body.choices.among({"volatile ", ""}), vector.type, slot});
+}
+
+} // namespace
+
+void storePoisonLanes(Body &body) {
+  const Type type = body.choices.among({I8, I16}).withLanes(body.choices.between(2, 4));
+  const Value left = readInput(body, type);
+  const Value right = readInput(body, type);
+  const Promise promise = anyPromise(body, left, right);
+  observe(body, body.select(promise.holds, throughMemory(body, promise.write()), right));
+}
+
+Value guardedOperation(Body &body, const Value &left, const Value &right) {
+  const Promise promise = anyPromise(body, left, right);
   if (left.type.isVector() || body.choices.percent(50))
     return body.select(promise.holds, promise.write(), right);
 

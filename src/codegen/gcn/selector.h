@@ -29,11 +29,6 @@ struct Results {
   Input second;
 };
 
-/// How many registers hold a value of `type`, unless it is a condition.
-inline unsigned wordsIn(ir::Type type) {
-  return (type.totalBits() + 31) / 32;
-}
-
 class Selector {
 public:
   Selector(ir::Function &function, const isa::Target &target, Emitter &emitter,

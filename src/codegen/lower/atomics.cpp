@@ -147,7 +147,9 @@ void expandToLoop(Builder &builder, ValueId atomic) {
   const ValueId old = builder.cast(Op::Bitcast, oldBits, type);
   ValueId newWord = builder.cast(Op::Bitcast, updatedValue(builder, atomic, old), bits);
   if (bits != word) {
-    const ValueId change = builder.resize(builder.binary(Op::Xor, oldBits, newWord), word);
+    // A poison operand must not reach the other bytes.
+    const ValueId frozen = builder.make(Op::Freeze, bits, {newWord});
+    const ValueId change = builder.resize(builder.binary(Op::Xor, oldBits, frozen), word);
     newWord = builder.binary(Op::Xor, oldWord, builder.binary(Op::Shl, change, field.shift));
   }
   const ValueId seen =

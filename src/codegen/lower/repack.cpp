@@ -17,6 +17,14 @@ ValueId Repacker::fromInteger(ValueId bits, Type type) {
   return builder.cast(type.isPointer() ? Op::IntToPtr : Op::Bitcast, bits, type);
 }
 
+ValueId Repacker::guarded(ValueId part) {
+  const ValueId bits = asInteger(part);
+  const bool isPlainLoad = function.op(part) == Op::Load && function[part].flags == 0;
+  if (isPlainLoad || function.isConstant(bits))
+    return bits;
+  return freezes.emplace_back(builder.make(Op::Freeze, function.type(bits), {bits}));
+}
+
 /// The bits of `part` from `offset` up, resized to the integer `type`.
 ValueId Repacker::cutOut(ValueId part, uint64_t offset, Type type) {
   ValueId bits = asInteger(part);
@@ -53,10 +61,13 @@ ValueId Repacker::gather(llvm::ArrayRef<ValueId> parts, uint64_t offset, Type ty
     const ValueId high = gather(parts, offset + 32, I32);
     return builder.make(Op::Pair, I64, {low, high});
   }
+  const bool sharesWords =
+      partBits % 32 != 0 && parts.size() > 1 && offset % partBits + type.bits > partBits;
   ValueId result = None;
   for (uint64_t bit = 0; bit < type.bits && (offset + bit) / partBits < parts.size();) {
     const uint64_t skipped = (offset + bit) % partBits;
-    ValueId piece = cutOut(parts[(offset + bit) / partBits], skipped, type);
+    const ValueId part = parts[(offset + bit) / partBits];
+    ValueId piece = cutOut(sharesWords ? guarded(part) : part, skipped, type);
     if (bit != 0)
       piece = builder.binary(Op::Or, builder.withConstant(Op::Shl, piece, bit), result);
     result = piece;

@@ -15,6 +15,9 @@ public:
   /// come first, and bits past the end are zero.
   Lanes repack(llvm::ArrayRef<ir::ValueId> parts, ir::Type lane, unsigned count);
 
+  /// The freezes that keep the poison of one part from the others in its word.
+  llvm::ArrayRef<ir::ValueId> guards() const { return freezes; }
+
 private:
   /// A scalar that was cut out of `whole`, from bit `offset`.
   struct Cut {
@@ -24,6 +27,7 @@ private:
 
   ir::ValueId asInteger(ir::ValueId scalar);
   ir::ValueId fromInteger(ir::ValueId bits, ir::Type type);
+  ir::ValueId guarded(ir::ValueId part);
   ir::ValueId cutOut(ir::ValueId part, uint64_t offset, ir::Type type);
   ir::ValueId uncut(llvm::ArrayRef<ir::ValueId> parts, uint64_t offset, ir::Type type) const;
   ir::ValueId gather(llvm::ArrayRef<ir::ValueId> parts, uint64_t offset, ir::Type type);
@@ -31,6 +35,10 @@ private:
   ir::Builder &builder;
   ir::Function &function;
   llvm::DenseMap<ir::ValueId, Cut> cuts;
+  std::vector<ir::ValueId> freezes;
 };
+
+/// `function` must have no vectors but tuples.
+void removeNeedlessGuards(ir::Function &function, llvm::ArrayRef<ir::ValueId> guards);
 
 } // namespace lathe::codegen

@@ -15,10 +15,6 @@ using namespace ir;
 
 constexpr unsigned MaxTupleWords = 16;
 
-unsigned wordsIn(Type type) {
-  return llvm::divideCeil(type.totalBits(), 32);
-}
-
 Type tupleType(unsigned words) {
   return words == 1 ? I32 : I32.withLanes(words);
 }
@@ -61,6 +57,7 @@ public:
         fillPhi(id);
     for (const ValueId id : replaced)
       function.erase(id);
+    removeNeedlessGuards(function, repacker.guards());
   }
 
 private:
