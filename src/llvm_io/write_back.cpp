@@ -54,6 +54,8 @@ public:
     redirectDebugRecords();
     exporter.finish();
     for (llvm::BasicBlock *block : unusedBlocks) {
+      if (llvm::DbgMarker *records = block->getTrailingDbgRecords())
+        records->eraseFromParent();
       block->deleteTrailingDbgRecords();
       block->eraseFromParent();
     }
@@ -89,7 +91,6 @@ private:
   }
 
   void retireInstructions() {
-
     for (uint32_t origin = original.firstOrigin; origin < original.endOrigin; ++origin)
       if (!isRestored(kept.counterparts[origin], *kept.origins[origin]))
         exporter.retire(const_cast<llvm::Instruction *>(kept.origins[origin]));
