@@ -33,6 +33,12 @@ bool hasOnlyNumbers(const llvm::Value &value) {
          (value.getType()->isVectorTy() && llvm::isa<llvm::ConstantData>(value));
 }
 
+/// It returns twice, though no attribute says so.
+bool isBuiltinSetjmp(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp;
+}
+
 } // namespace
 
 bool canBeKept(const llvm::Function &function) {
@@ -47,7 +53,7 @@ bool canBeKept(const llvm::Function &function) {
         block.getTerminatingDeoptimizeCall() != nullptr)
       return false;
     for (const llvm::Instruction &instruction : block)
-      if (instruction.getType()->isTokenLikeTy())
+      if (instruction.getType()->isTokenLikeTy() || isBuiltinSetjmp(instruction))
         return false;
   }
   return true;
