@@ -47,8 +47,10 @@ llvm::Error Wave::call(uint32_t callee, ItemMask items, llvm::ArrayRef<ValueId> 
   if (llvm::Error error = enter(callee, items))
     return error;
   Frame &caller = frames[frames.size() - 2];
-  for (const auto [parameter, argument] : llvm::zip(function().arguments(), arguments))
+  for (const auto [parameter, argument] : llvm::zip(function().arguments(), arguments)) {
     copyCells(cellsIn(frame(), parameter), cellsIn(caller, argument), cellCount(parameter));
+    applyStatedRange(parameter);
+  }
   return llvm::Error::success();
 }
 

@@ -37,6 +37,7 @@ llvm::Error Wave::start(uint32_t kernel, ItemMask items) {
       return error;
     for (const unsigned item : active())
       bytes.unpack(layoutOf(id), cells, item);
+    applyStatedRange(id);
   }
   return llvm::Error::success();
 }
@@ -60,6 +61,7 @@ llvm::Error Wave::step() {
   const ir::Value &value = instruction();
   if (ir::has(value.op, ir::property::Lanewise) && !value.type.isAggregate()) {
     llvm::Error error = computeLanewise();
+    applyStatedRange(frame().current);
     frame().current = value.next;
     return error;
   }
@@ -192,8 +194,23 @@ llvm::Error Wave::step() {
       result()->set(item, {*bits});
     }
   }
+  applyStatedRange(frame().current);
   frame().current = value.next;
   return llvm::Error::success();
+}
+
+void Wave::applyStatedRange(ValueId id) {
+  const ir::Value &value = function()[id];
+  if (!value.hasFlags(ir::flag::Annotated))
+    return;
+  const ir::Annotation stated = function().annotations.lookup(id);
+  if (stated.low == stated.high || value.type.bits > CellBits)
+    return;
+  const auto mask = llvm::maskTrailingOnes<uint64_t>(value.type.bits);
+  for (Cell &cell : llvm::MutableArrayRef(cellsIn(frame(), id), cellCount(id)))
+    for (const unsigned item : active())
+      if (((cell.bits[item] - stated.low) & mask) >= ((stated.high - stated.low) & mask))
+        cell.set(item, Poison);
 }
 
 std::optional<uint64_t> Wave::launchValue(unsigned item) {

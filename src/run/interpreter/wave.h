@@ -92,6 +92,8 @@ private:
 
   // wave.cpp
   llvm::Error step();
+  /// Makes the value poison where it breaks its `range` or `nonnull`.
+  void applyStatedRange(ValueId id);
   llvm::Error fault(const llvm::Twine &cause);
   llvm::Error fault(unsigned item, const llvm::Twine &cause);
   /// Fails if an operand that decides what happens next is poison or undef.
