@@ -56,8 +56,12 @@ ValueId BodyImporter::convertConstant(const llvm::Constant &constant) {
                   "a constant expression is nested too deeply; --max-nesting raises the limit");
   if (const auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(&constant))
     return valueOf(alias->getAliasee());
-  if (llvm::isa<llvm::ConstantExpr>(constant))
+  if (llvm::isa<llvm::ConstantExpr>(constant)) {
+    for (const llvm::Value *operand : constant.operand_values())
+      if (!module.convert(operand->getType()))
+        return refuse(constant, "the type of an operand of a constant expression is not supported");
     return importOperator(llvm::cast<llvm::Operator>(constant));
+  }
   if (type->isAggregate() || type->isVector())
     return convertElements(constant);
   return refuse(constant, "the address of a block cannot be taken");

@@ -4,7 +4,7 @@
 ; RUN: %{run} -mcpu=gfx900
 ; RUN: %{run} -mcpu=gfx1030
 ; RUN: not %{run} -mcpu=tahiti 2>&1 | FileCheck %s
-; CHECK: in function 'flat'{{.*}}gfx600 has no instruction
+; CHECK: in function 'flat'{{.*}}on gfx600, no flat pointer can reach LDS or scratch
 
 ; RUN: sh %S/Inputs/round-trip.sh %s %t amdgcn-amd-amdhsa gfx802
 ; RUN: sh %S/Inputs/round-trip.sh %s %t amdgcn-amd-amdhsa gfx803

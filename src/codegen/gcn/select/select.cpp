@@ -46,6 +46,10 @@ llvm::Error selectOne(const ir::Module &module, Selector &selector, MemorySelect
   if (isKernelInput(op) || selectCall(selector, id) || selectIntrinsic(selector, id) ||
       selectShaderOperation(selector, id))
     return llvm::Error::success();
+  if (op == Op::Aperture)
+    return llvm::createStringError(
+        "on " + selector.target.name + ", no flat pointer can reach LDS or scratch" +
+        (selector.target.has(isa::Feature::Flat) ? " outside an HSA kernel" : ""));
   return llvm::createStringError(llvm::Twine(selector.target.name) + " has no instruction for '" +
                                  nameOf(op) + "' of these types");
 }

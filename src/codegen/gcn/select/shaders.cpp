@@ -19,7 +19,7 @@ void interpolate(Selector &selector, ValueId id, Opcode opcode) {
   const unsigned count = selector.function.operandCount(id);
   const auto operand = [&](unsigned index) { return selector.operand(id, index); };
   const Operand weight = operand(count - 4);
-  Words sources{opcode == Opcode::v_interp_mov_f32 ? Operand::constant(weight.value & 3)
+  Words sources{opcode == Opcode::v_interp_mov_f32 ? Operand::constant(weight.value)
                                                    : emitter.inBank(Bank::Vector, weight)};
   if (opcode == Opcode::v_interp_p2_f32)
     sources.append({Operand(), emitter.inBank(Bank::Vector, operand(0))});
@@ -140,6 +140,9 @@ bool selectShaderOperation(Selector &selector, ValueId id) {
     return false;
   switch (selector.function.op(id)) {
   case Op::InterpMov:
+    // A triangle has three parameters.
+    if (selector.operand(id, 0).value > 2)
+      return false;
     interpolate(selector, id, Opcode::v_interp_mov_f32);
     return true;
   case Op::InterpP1:
