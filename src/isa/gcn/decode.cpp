@@ -8,6 +8,7 @@
 #include "isa/gcn/long_access.h"
 #include "isa/gcn/matrix.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -25,18 +26,32 @@ constexpr Format MatchOrder[] = {
     Format::Vop3,    Format::Interpolation, Format::Export, Format::Ds,    Format::Global,
     Format::Scratch, Format::Flat,          Format::Mubuf,  Format::Mtbuf, Format::Image};
 
-std::optional<Opcode> findByNumber(Format format, unsigned number, Generation generation) {
-  for (unsigned index = 0; index < OpcodeCount; ++index) {
-    const OpcodeInfo &row = OpcodeTable[index];
-    const Format ownFormat = row.formatOn(generation);
-    const bool isLongForm = format == Format::Vop3 && row.hasTwoEncodings(generation);
-    if ((ownFormat == format || isLongForm) &&
-        row.number(generation) +
-                (isLongForm ? encodingFor(generation).longFormOffset(ownFormat) : 0) ==
-            number)
-      return static_cast<Opcode>(index);
+using EncodedOpcode = std::tuple<Generation, Format, unsigned>;
+
+llvm::DenseMap<EncodedOpcode, Opcode> indexOpcodes() {
+  llvm::DenseMap<EncodedOpcode, Opcode> opcodes;
+  for (unsigned column = 0; column < GenerationCount; ++column) {
+    const auto generation = static_cast<Generation>(column);
+    for (const auto [index, row] : llvm::enumerate(OpcodeTable)) {
+      if (!row.existsOn(generation))
+        continue;
+      const auto opcode = static_cast<Opcode>(index);
+      const Format format = row.formatOn(generation);
+      const unsigned number = row.number(generation);
+      opcodes.try_emplace({generation, format, number}, opcode);
+      if (row.hasTwoEncodings(generation))
+        opcodes.try_emplace(
+            {generation, Format::Vop3, number + encodingFor(generation).longFormOffset(format)},
+            opcode);
+    }
   }
-  return std::nullopt;
+  return opcodes;
+}
+
+std::optional<Opcode> findByNumber(Format format, unsigned number, Generation generation) {
+  static const llvm::DenseMap<EncodedOpcode, Opcode> opcodes = indexOpcodes();
+  const auto found = opcodes.find({generation, format, number});
+  return found == opcodes.end() ? std::nullopt : std::optional(found->second);
 }
 
 /// Decodes the operands of one instruction whose opcode is known.
