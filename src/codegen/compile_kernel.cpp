@@ -59,8 +59,6 @@ private:
     context.run(name, kernel, body);
   }
 
-  bool isRdna3() const { return target.generation >= isa::Generation::Gfx11; }
-
   /// For the stages that leave the IR as it is.
   template <typename Stage> auto stage(llvm::StringRef name, const Stage &body) {
     const auto start = context.recordTime ? std::chrono::steady_clock::now()
@@ -190,11 +188,11 @@ private:
     stage("shorten", [&] { gcn::shorten(listing, target); });
     stage("waits", [&] { gcn::insertWaits(listing, target); });
 
-    if (context.level > 0 && isRdna3() && target.waveSize == 32)
+    if (context.level > 0 && target.has(isa::Feature::DualIssue) && target.waveSize == 32)
       stage("dual-issue", [&] { gcn::pairInstructions(listing); });
     stage("hazards", [&] { gcn::avoidHazards(listing, target); });
     if (context.level > 0 && target.generation >= isa::Generation::Gfx10)
-      stage("hints", [&] { gcn::insertHints(listing, isRdna3()); });
+      stage("hints", [&] { gcn::insertHints(listing, target.has(isa::Feature::AluDelays)); });
     if (kernel.stage != ir::Stage::Kernel && !kernel.returnType.isVoid())
       gcn::runIntoEpilog(listing);
     stage("layout", [&] { gcn::layOut(listing, target, compiled); });

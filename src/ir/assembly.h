@@ -32,7 +32,7 @@ struct Assembly {
     bool isResult() const { return isOutput && place != Place::Memory; }
   };
 
-  /// `$N` stands for operand number N, and `$$` for a dollar sign.
+  /// `$N` stands for operand number N.
   std::string text;
   std::vector<Operand> operands;
   std::vector<Registers> clobbers;

@@ -23,7 +23,8 @@ constexpr uint64_t FromGfx8 =
 constexpr uint64_t FromGfx9 = FromGfx8 | featureBits(GlobalInstructions, ApertureRegisters,
                                                      SignedSaturation, MinMaxFlush, UnalignedLds);
 constexpr uint64_t FromGfx10 = FromGfx9 | featureBits(Vop3Literal, WideSine);
-constexpr uint64_t FromGfx11 = FromGfx10 | featureBits(ScratchInstructions, PackedWorkItemIds);
+constexpr uint64_t FromGfx11 =
+    FromGfx10 | featureBits(ScratchInstructions, PackedWorkItemIds, DualIssue, AluDelays);
 
 constexpr uint64_t Gfx8Features = FromGfx8 | featureBits(FlatForGlobal, LdsLimitInM0);
 constexpr uint64_t CdnaFeatures =

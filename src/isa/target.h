@@ -50,6 +50,8 @@ constexpr bool isGfx9OrCdna(Generation generation) {
   FEATURE(UnalignedAccess, "unaligned-access")                                                     \
   FEATURE(PackedWorkItemIds, "packed-workitem-ids")                                                \
   FEATURE(Vop3Literal, "vop3-literal")                                                             \
+  FEATURE(DualIssue, "dual-issue")                                                                 \
+  FEATURE(AluDelays, "alu-delays")                                                                 \
   FEATURE(CuMode, "cumode")                                                                        \
   FEATURE(TransUseHazard, "trans-use-hazard")                                                      \
   FEATURE(MadIntraForwardingBug, "mad-intra-forwarding-bug")                                       \

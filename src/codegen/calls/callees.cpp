@@ -119,20 +119,19 @@ void Callees::findOrder() {
   for (uint32_t root = 0; root < nodes.size(); ++root)
     for (enter(root); !path.empty();) {
       auto &[node, visited] = path.back();
-      if (visited < nodes[node].callees.size())
+      if (visited < nodes[node].callees.size()) {
         enter(nodes[node].callees[visited++]);
-      else
-        order.push_back(path.pop_back_val().first);
+        continue;
+      }
+      nodes[node].position = order.size();
+      order.push_back(path.pop_back_val().first);
     }
 }
 
 void Callees::exposeCycles() {
-  std::vector<bool> isDone(nodes.size());
-  for (const uint32_t caller : order) {
+  for (const uint32_t caller : order)
     for (const uint32_t callee : nodes[caller].callees)
-      nodes[callee].hasUnknownCallers |= !isDone[callee];
-    isDone[caller] = true;
-  }
+      nodes[callee].hasUnknownCallers |= closesCycle(caller, callee);
 }
 
 std::vector<std::vector<uint32_t>> Callees::rounds() const {
@@ -170,16 +169,14 @@ void Callees::addUsage(llvm::MutableArrayRef<CompiledKernel> compiled) const {
     return node < compiled.size() ? compiled[node] : unknown[node - compiled.size()];
   };
 
-  std::vector<bool> isDone(nodes.size());
   for (const uint32_t caller : order) {
     uint64_t deepest = 0;
     for (const uint32_t callee : nodes[caller].callees) {
-      usage(caller).usesDynamicStack |= !isDone[callee];
+      usage(caller).usesDynamicStack |= closesCycle(caller, callee);
       deepest = std::max<uint64_t>(deepest, usage(callee).scratchBytes);
     }
     usage(caller).scratchBytes =
         std::min<uint64_t>(usage(caller).scratchBytes + deepest, UINT32_MAX);
-    isDone[caller] = true;
   }
   propagate([&](uint32_t caller, uint32_t callee) {
     CompiledKernel &own = usage(caller);

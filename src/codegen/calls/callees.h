@@ -38,10 +38,15 @@ private:
     bool usesLds = false;
     /// It is visible, has its address taken, or closes a cycle.
     bool hasUnknownCallers = false;
+    /// In `order`.
+    uint32_t position = 0;
   };
 
   uint32_t anyFunction() const { return module.functions.size(); }
   uint32_t foreignFunction() const { return module.functions.size() + 1; }
+  bool closesCycle(uint32_t caller, uint32_t callee) const {
+    return nodes[callee].position >= nodes[caller].position;
+  }
   uint32_t nodeOf(uint32_t global) const;
   void scan(const ir::Definition &definition, Node &node);
   void scanOperand(const ir::Definition &definition, ir::ValueId id, Node &node);

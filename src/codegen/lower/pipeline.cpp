@@ -17,32 +17,9 @@ public:
         target(*context.target), context(context), compiled(compiled) {}
 
   llvm::Expected<Frame> run() {
-    if (llvm::Error error = lower())
-      return error;
-    return frame;
-  }
-
-private:
-  void pass(llvm::StringRef name, llvm::function_ref<void()> body) {
-    context.run(name, kernel, body);
-  }
-
-  llvm::Error lowerShader() {
-    if (llvm::Error error = lowerShaderInputs(module, kernel, target, compiled.inputs))
-      return error;
-    if (llvm::Error error =
-            lowerShaderExits(module, kernel, target, compiled.inputs.needsWholeQuads))
-      return error;
-    pass("lower-shader", [&] {
-      opt::splitAggregates(module, function);
-      opt::removeDeadCode(function);
-    });
-    return llvm::Error::success();
-  }
-
-  llvm::Error lower() {
     if (llvm::Error error = refuseUnsupported(module, kernel, context.limits.pieces))
       return error;
+    Frame frame;
     if (llvm::Error error = lowerCalls(module, kernel, target, callees).moveInto(frame))
       return error;
     if (kernel.stage != ir::Stage::Kernel)
@@ -98,7 +75,27 @@ private:
       if (makeDescriptorsUniform(function))
         shapeControlFlow(function);
     });
-    return isolateWholeWaveCode(module, kernel, target.waveSize);
+    if (llvm::Error error = isolateWholeWaveCode(module, kernel, target.waveSize))
+      return error;
+    return frame;
+  }
+
+private:
+  void pass(llvm::StringRef name, llvm::function_ref<void()> body) {
+    context.run(name, kernel, body);
+  }
+
+  llvm::Error lowerShader() {
+    if (llvm::Error error = lowerShaderInputs(module, kernel, target, compiled.inputs))
+      return error;
+    if (llvm::Error error =
+            lowerShaderExits(module, kernel, target, compiled.inputs.needsWholeQuads))
+      return error;
+    pass("lower-shader", [&] {
+      opt::splitAggregates(module, function);
+      opt::removeDeadCode(function);
+    });
+    return llvm::Error::success();
   }
 
   const ir::Module &module;
@@ -108,7 +105,6 @@ private:
   const isa::Target &target;
   const opt::PassContext &context;
   CompiledKernel &compiled;
-  Frame frame;
 };
 
 } // namespace
