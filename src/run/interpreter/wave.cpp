@@ -95,6 +95,10 @@ llvm::Error Wave::step() {
     state = State::AtBarrier;
     break;
   case Op::Assume:
+    for (const unsigned item : active())
+      if (const Datum holds = operand(0)->get(item); holds.poison || holds.bits == 0)
+        return fault(item, "undefined behaviour: the assumption does not hold");
+    break;
   case Op::Fence:
   case Op::WaveBarrier:
   case Op::Sleep:

@@ -55,3 +55,12 @@ define amdgpu_kernel void @spins(ptr addrspace(1) %data) {
 again:
   br label %again
 }
+
+; RUN: not %{run} --kernel assumes 2>&1 | FileCheck %s --check-prefix=ASSUMES
+; ASSUMES: work-item 3,0,0{{.*}}the assumption does not hold
+define amdgpu_kernel void @assumes(ptr addrspace(1) %data) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %small = icmp ult i32 %id, 3
+  call void @llvm.assume(i1 %small)
+  ret void
+}
