@@ -54,6 +54,9 @@ llvm::Error Wave::accessMemory() {
   const bool isBlock = op == Op::MemCpy || op == Op::MemMove || op == Op::MemSet;
   if (llvm::Error error = requireDefined(op == Op::Store ? 1 : 0, "the address"))
     return error;
+  if (op == Op::MemCpy || op == Op::MemMove)
+    if (llvm::Error error = requireDefined(1, "the source"))
+      return error;
   if (llvm::Error error = isBlock ? requireDefined(2, "the length") : llvm::Error::success())
     return error;
   for (const unsigned item : active())
