@@ -8,6 +8,29 @@ using namespace ir;
 
 constexpr unsigned MostDepth = 3;
 
+/// Whether the result can be poison only through an operand.
+bool makesNoPoison(const Function &function, ValueId id) {
+  constexpr uint16_t Harmless = flag::NoSignedZeros | flag::AllowReciprocal | flag::AllowContract |
+                                flag::ApproximateFunctions | flag::AllowReassociation;
+  const Value &value = function[id];
+  if (!has(value.op, property::Lanewise) || (value.flags & ~Harmless) != 0)
+    return false;
+  switch (value.op) {
+  case Op::Shl:
+  case Op::LShr:
+  case Op::AShr:
+  case Op::UShlSat:
+  case Op::SShlSat:
+    return function.smallConstant(function.operand(id, 1)).value_or(UINT64_MAX) < value.type.bits;
+  case Op::Abs:
+  case Op::Ctlz:
+  case Op::Cttz:
+    return function.smallConstant(function.operand(id, 1)) == 0;
+  default:
+    return value.op != Op::FPToSI && value.op != Op::FPToUI;
+  }
+}
+
 bool reaches(const Function &function, ValueId cause, ValueId effect, unsigned depth) {
   if (cause == effect)
     return true;
@@ -50,28 +73,6 @@ bool implies(const Function &function, ValueId cause, ValueId effect, unsigned d
 }
 
 } // namespace
-
-bool makesNoPoison(const Function &function, ValueId id) {
-  constexpr uint16_t Harmless = flag::NoSignedZeros | flag::AllowReciprocal | flag::AllowContract |
-                                flag::ApproximateFunctions | flag::AllowReassociation;
-  const Value &value = function[id];
-  if (!has(value.op, property::Lanewise) || (value.flags & ~Harmless) != 0)
-    return false;
-  switch (value.op) {
-  case Op::Shl:
-  case Op::LShr:
-  case Op::AShr:
-  case Op::UShlSat:
-  case Op::SShlSat:
-    return function.smallConstant(function.operand(id, 1)).value_or(UINT64_MAX) < value.type.bits;
-  case Op::Abs:
-  case Op::Ctlz:
-  case Op::Cttz:
-    return function.smallConstant(function.operand(id, 1)) == 0;
-  default:
-    return value.op != Op::FPToSI && value.op != Op::FPToUI;
-  }
-}
 
 bool isDefined(const Function &function, ValueId id) {
   return isDefined(function, id, 0);

@@ -10,9 +10,6 @@ constexpr bool spreadsPoison(ir::Op op) {
   return ir::has(op, ir::property::Lanewise) && op != ir::Op::Select && op != ir::Op::Freeze;
 }
 
-/// Whether the result can be poison only through an operand.
-bool makesNoPoison(const ir::Function &function, ir::ValueId id);
-
 /// Whether no lane of a value is ever undef or poison.
 bool isDefined(const ir::Function &function, ir::ValueId id);
 

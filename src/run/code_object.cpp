@@ -175,7 +175,8 @@ private:
     if (bytes > MaxImageBytes)
       return createStringError("its segments take more than 1 GiB");
 
-    object.base = memory.allocate("the code object", bytes, PageBytes);
+    // An atomic on the last byte takes its whole word.
+    object.base = memory.allocate("the code object", llvm::alignTo(bytes, 4), PageBytes);
     memory.protect(object.base, firstWritable);
     image = memory.contents(object.base);
     for (const Elf64_Phdr &segment : segments) {

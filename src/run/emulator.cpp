@@ -120,7 +120,7 @@ llvm::Expected<Statistics> emulator::runGroups(const CodeObject &object,
                 id,
                 size,
                 waveCount,
-                std::vector<uint8_t>(ldsBytes),
+                std::vector<uint8_t>(llvm::alignTo(ldsBytes, 4)),
                 Stores(waveCount),
                 graphics};
     fillWithGarbage(group.lds.data(), group.lds.size(), index << 32);
