@@ -15,14 +15,14 @@ namespace {
 
 using namespace ir;
 
-/// Expansions read an operand several times, and undef could differ between the readings. Poison
-/// would spread from a vector's lane to the others in its word.
+/// Expansions read an operand several times, and undef could differ between the readings. Poison in
+/// an integer could spread from a vector's lane to the others in its word.
 void replaceUndefOperands(Function &function, ValueId id) {
   for (unsigned index = 0; index < function.operandCount(id); ++index) {
-    const ValueId operand = function.operand(id, index);
-    if (function.op(operand) == Op::Undef ||
-        (function.op(operand) == Op::Poison && function.op(id) != Op::Select))
-      function.setOperand(id, index, function.constant(function.type(operand), 0));
+    const Value operand = function[function.operand(id, index)];
+    const bool mayShareWord = operand.type.isInteger() && function.op(id) != Op::Select;
+    if (operand.op == Op::Undef || (operand.op == Op::Poison && mayShareWord))
+      function.setOperand(id, index, function.constant(operand.type, 0));
   }
 }
 

@@ -4,9 +4,9 @@
 // From here on memory, arguments and results of calls are only bits. Poison does harm only where an
 // analysis trusts the promise that was broken: a count of zeros that is "at most 16" is joined
 // without a mask, though its register holds -1. So a freeze stays if the lane is computed from an
-// integer operation that makes a promise. No analysis follows one through a comparison or float
+// integer operation that may break a promise. No analysis follows one through a comparison or float
 // arithmetic.
-#include "analysis/poison.h"
+#include "analysis/facts.h"
 #include "codegen/lower/repack.h"
 #include "semantics/operation.h"
 
@@ -16,6 +16,7 @@ namespace lathe::codegen {
 namespace {
 
 using namespace ir;
+using analysis::Fact;
 
 bool passesPromiseOn(const Function &function, ValueId id) {
   const Op op = function.op(id);
@@ -26,19 +27,54 @@ bool passesPromiseOn(const Function &function, ValueId id) {
   return llvm::is_contained({Op::Phi, Op::Bitcast, Op::BuildVector, Op::ExtractElement}, op);
 }
 
-bool makesPromise(const Function &function, ValueId id) {
-  const Value &value = function[id];
-  if (value.hasFlags(flag::Annotated)) {
-    const Annotation stated = function.annotations.lookup(id);
-    if (stated.low != stated.high && !stated.isDefined)
-      return true;
-  }
-  if (value.type.isFloat() || !passesPromiseOn(function, id))
+/// Whether the facts about a lanewise operation's operands show that it makes no poison.
+bool keepsPromises(const Value &value, llvm::ArrayRef<Fact> operands) {
+  const Fact &left = operands.front();
+  const Fact &right = operands.back();
+  if ((value.flags & ~flag::Annotated & ~analysis::provenFlags(value.op, left, right)) != 0)
     return false;
-  // What is known of the other operands is taken to hold for poison too.
-  const auto isPoison = [&](ValueId operand) { return function.op(operand) == Op::Poison; };
-  return llvm::any_of(function.operands(id), isPoison) ||
-         (has(value.op, property::Lanewise) && !analysis::makesNoPoison(function, id));
+  switch (value.op) {
+  case Op::Shl:
+  case Op::LShr:
+  case Op::AShr:
+  case Op::UShlSat:
+  case Op::SShlSat:
+    return right.umax < value.type.bits;
+  case Op::Ctlz:
+  case Op::Cttz:
+    return right.umax == 0 || left.isNonZero();
+  case Op::Abs:
+    return right.umax == 0 || !left.contains(left.signBit());
+  default:
+    return true;
+  }
+}
+
+bool mayBreakPromise(const Function &function, ValueId id) {
+  const Value &value = function[id];
+  const Annotation stated =
+      value.hasFlags(flag::Annotated) ? function.annotations.lookup(id) : Annotation();
+  const bool statesRange = stated.low != stated.high && !stated.isDefined;
+  if (value.type.isFloat() || !passesPromiseOn(function, id))
+    return statesRange;
+
+  analysis::Facts facts(function);
+  llvm::SmallVector<Fact, 3> known;
+  for (const ValueId operand : function.operands(id)) {
+    // What is known of the other arms is taken to hold for a poison one too.
+    if (function.op(operand) == Op::Poison)
+      return true;
+    if (has(value.op, property::Lanewise) && analysis::isTracked(function.type(operand)))
+      known.push_back(facts.of(operand));
+  }
+  if (!has(value.op, property::Lanewise))
+    return false;
+  if (known.size() < value.operandCount || !analysis::isTracked(value.type))
+    return value.flags != 0 || value.op == Op::FPToSI || value.op == Op::FPToUI ||
+           value.type.bits > 64;
+  const Fact result = analysis::transfer(value, known);
+  return !keepsPromises(value, known) ||
+         (statesRange && (result.umin < stated.low || result.umax >= stated.high));
 }
 
 /// By value.
@@ -51,7 +87,7 @@ std::vector<bool> findPromised(const Function &function) {
   };
   for (ValueId id = 0; id < function.valueCount(); ++id)
     if (function.isInstruction(id) || function.op(id) == Op::Argument)
-      if (makesPromise(function, id))
+      if (mayBreakPromise(function, id))
         mark(id);
   while (!pending.empty()) {
     const ValueId id = pending.back();
