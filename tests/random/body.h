@@ -166,7 +166,15 @@ Value focusedConstant(Body &body, Type type);
 
 // promises.cpp
 Value guardedOperation(Body &body, const Value &left, const Value &right);
-void storePoisonLanes(Body &body);
+/// A value, and where it is neither poison nor undef.
+struct Partial {
+  Value value;
+  Value isDefined;
+};
+Partial unguardedOperation(Body &body, const Value &left, const Value &right);
+
+// partial_vectors.cpp
+void usePartialVector(Body &body);
 
 // calls.cpp
 /// It may call earlier ones. `region` is the type of the pointer that it takes, if any.

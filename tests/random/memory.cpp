@@ -156,7 +156,7 @@ void writeMemory(Body &body) {
                                       {2, copyElements},
                                       {2, changeBlock},
                                       {4, movePointer},
-                                      {onlyIf(hasPoison, 3), storePoisonLanes},
+                                      {onlyIf(hasPoison, 5), usePartialVector},
                                       {1, inspectPointer}})(body);
 }
 

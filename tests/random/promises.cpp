@@ -93,32 +93,11 @@ Promise anyPromise(Body &body, const Value &left, const Value &right) {
                      {1, sameSign}})(body, left, right);
 }
 
-/// The lanes go through memory one by one or together, and the poison ones must spoil no other.
-Value throughMemory(Body &body, const Value &vector) {
-  const Value slot = body.allocate(vector.type);
-  if (body.choices.percent(50)) {
-    body.line("store volatile $, $, align 16", {vector, slot});
-  } else {
-    const Type lane = vector.type.scalar();
-    for (unsigned index = 0; index < vector.type.lanes; ++index) {
-      const unsigned offset = index * lane.bytes();
-      body.line("store $, $, align $",
-                {body.make(lane, "extractelement $, i32 $", {vector, index}),
-                 body.offset(slot, integer(I32, offset)), llvm::MinAlign(16, offset)});
-    }
-  }
-  return body.make(vector.type, "load $$, $, align 16",
-                   {body.choices.among({"volatile ", ""}), vector.type, slot});
-}
-
 } // namespace
 
-void storePoisonLanes(Body &body) {
-  const Type type = body.choices.among({I8, I16}).withLanes(body.choices.between(2, 4));
-  const Value left = readInput(body, type);
-  const Value right = readInput(body, type);
+Partial unguardedOperation(Body &body, const Value &left, const Value &right) {
   const Promise promise = anyPromise(body, left, right);
-  observe(body, body.select(promise.holds, throughMemory(body, promise.write()), right));
+  return {promise.write(), promise.holds};
 }
 
 Value guardedOperation(Body &body, const Value &left, const Value &right) {
