@@ -47,6 +47,21 @@ Partial shuffled(Body &body, const Value &whole) {
           body.select(isPicked, isSet, integer(flags, 0))};
 }
 
+Partial withPartialConstant(Body &body, const Value &whole) {
+  const Type type = whole.type;
+  std::vector<std::string> lanes;
+  std::vector<std::string> flags;
+  for (unsigned index = 0; index < type.lanes; ++index) {
+    const bool isSet = body.choices.percent(65);
+    lanes.push_back(
+        fill("$", {isSet ? constant(body.choices, type.scalar()) : nothing(body, type.scalar())}));
+    flags.push_back(fill("$", {integer(I1, isSet ? -1 : 0)}));
+  }
+  const Value known{type, "<" + llvm::join(lanes, ", ") + ">"};
+  return {body.binary(type.isInteger() ? "add" : "fadd", whole, known),
+          {type.asCondition(), "<" + llvm::join(flags, ", ") + ">"}};
+}
+
 /// Each lane is a variable that is set on one path.
 Partial setInBranches(Body &body, const Value &whole) {
   Partial result{nothing(body, whole.type), integer(whole.type.asCondition(), 0)};
@@ -128,7 +143,9 @@ void usePartialVector(Body &body) {
   const Type lane = body.choices.among({I8, I16, body.has(Feature::Half) ? Half : I32});
   const Value whole = readInput(body, lane.withLanes(body.choices.between(2, 4)));
   Partial partial = choose<Partial(Body &, const Value &)>(
-      body.choices, {{2, shuffled}, {1, setInBranches}, {3, withBrokenPromise}})(body, whole);
+      body.choices,
+      {{2, shuffled}, {2, withPartialConstant}, {1, setInBranches}, {3, withBrokenPromise}})(body,
+                                                                                             whole);
   for (unsigned steps = body.choices.between(1, 3); steps > 0; --steps)
     partial.value = choose<Value(Body &, const Value &)>(
         body.choices, {{5, throughMemory}, {2, computed}, {1, converted}, {1, throughBranch}})(
