@@ -3,6 +3,7 @@
 #include "llvm_io/opcodes.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace lathe::llvm_io {
@@ -94,6 +95,21 @@ void copyPrediction(llvm::SelectInst &select, const llvm::Instruction *origin) {
   select.copyMetadata(*old, {llvm::LLVMContext::MD_prof, llvm::LLVMContext::MD_unpredictable});
   if (!isSame)
     select.swapProfMetadata();
+}
+
+/// The name of llvm.memcpy and its like holds the address spaces of their pointers.
+void matchDeclaration(llvm::MemIntrinsic &call) {
+  llvm::SmallVector<llvm::Type *, 3> types{call.getRawDest()->getType()};
+  if (const auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
+    types.push_back(copy->getRawSource()->getType());
+  if (call.getFunctionType()->params().take_front(types.size()) == llvm::ArrayRef(types))
+    return;
+  // LDS and scratch start at 0.
+  for (unsigned index = 0; index < types.size(); ++index)
+    call.removeParamAttr(index, llvm::Attribute::NonNull);
+  types.push_back(call.getLength()->getType());
+  call.setCalledFunction(
+      llvm::Intrinsic::getOrInsertDeclaration(call.getModule(), call.getIntrinsicID(), types));
 }
 
 } // namespace
@@ -219,6 +235,8 @@ llvm::Value *Exporter::restore(llvm::Instruction *original, ValueId id) {
   }
   if (value.op == Op::ICmp || value.op == Op::FCmp)
     llvm::cast<llvm::CmpInst>(original)->setPredicate(predicateOf(value));
+  if (auto *block = llvm::dyn_cast<llvm::MemIntrinsic>(original))
+    matchDeclaration(*block);
   if (!has(value.op, property::Pure) && value.op != Op::Load)
     return original;
   setFlags(*original, id);
@@ -368,7 +386,6 @@ llvm::Value *Exporter::make(ValueId id) {
   case Op::ExtractValue:
     return builder.CreateExtractValue(operands[0], value.detail);
   case Op::InsertValue:
-
     return builder.CreateInsertValue(operands[0], operands[1], value.detail);
   case Op::Load:
     return builder.CreateAlignedLoad(typeOf(value.type), operands[0],

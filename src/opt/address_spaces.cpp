@@ -111,7 +111,7 @@ private:
         raise(id, spaceOfSource(id));
       else
         for (const ValueId operand : function.operands(id))
-          if (function.isConstant(operand) && isFlat(function.type(operand)))
+          if (!function.isInstruction(operand) && isFlat(function.type(operand)))
             raise(id, spaceOfSource(operand));
     }
     propagate();
