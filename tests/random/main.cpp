@@ -1,6 +1,7 @@
 // lathe-random-kernels: compares the interpreter with compiled code on seeded random kernels.
 // docs/testing.md describes it.
 #include "child.h"
+#include "isa/r600/program.h"
 #include "shrink.h"
 #include "writer.h"
 
@@ -31,7 +32,7 @@ cl::opt<std::string> folder("save", cl::desc("Shrink a failure of each kind into
 cl::opt<bool> prints("print", cl::desc("Print the kernels and do not run them"), cl::cat(category));
 
 /// Each level, one of them with few registers and one with the compiler's own checks.
-std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel) {
+std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel, const Gpu &gpu) {
   const Omissions none;
   Choices choices(~seed, none);
   std::vector<Build> builds = {{.level = 0}, {.level = 2}, {.level = choices.among({0U, 2U, 2U})}};
@@ -40,6 +41,8 @@ std::vector<Build> buildsFor(uint64_t seed, const Kernel &kernel) {
   builds.back().vectorRegisters = choices.among({16, 16, 19, 24, 40}) + kernel.liveWords / 64;
   builds[1].level = choices.among({1, 2, 2, 2, 3});
   builds[choices.below(builds.size())].verifies = true;
+  // What opt writes has the layout of GCN's pointers.
+  builds.back().startsWithOpt = !isa::r600::isR600(gpu.target) && choices.percent(30);
   return builds;
 }
 
@@ -73,7 +76,7 @@ public:
   void print() const {
     for (uint64_t seed = firstSeed; seed - firstSeed < count; ++seed) {
       const Kernel kernel = kernelFor(seed);
-      llvm::outs() << asTest(kernel, gpuFor(seed), buildsFor(seed, kernel).back());
+      llvm::outs() << asTest(kernel, gpuFor(seed), buildsFor(seed, kernel, gpuFor(seed)).back());
     }
   }
 
@@ -110,7 +113,7 @@ private:
         Progress::restartClock();
         const uint64_t seed = first + progress.steps;
         const Kernel kernel = kernelFor(seed);
-        if (!passes(kernel, gpuFor(seed), buildsFor(seed, kernel)))
+        if (!passes(kernel, gpuFor(seed), buildsFor(seed, kernel, gpuFor(seed))))
           return;
       }
     });
@@ -120,7 +123,7 @@ private:
   llvm::Error report(uint64_t seed) {
     const Gpu &gpu = gpuFor(seed);
     const Kernel kernel = kernelFor(seed);
-    const std::vector<Build> builds = buildsFor(seed, kernel);
+    const std::vector<Build> builds = buildsFor(seed, kernel, gpu);
     const Failure failure =
         tryKernel(kernel, gpu, builds).value_or(Failure{0, "it fails only after other kernels"});
     const Build &build = builds[failure.build];

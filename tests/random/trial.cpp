@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "child.h"
+#include "driver/optimize.h"
 #include "driver/r600.h"
 #include "isa/r600/program.h"
 #include "run/emulator.h"
@@ -73,6 +74,9 @@ public:
     options.passes.level = build.level;
     options.passes.verify = build.verifies;
     llvm_io::Input input = source;
+    if (build.startsWithOpt)
+      if (llvm::Error error = optimize().moveInto(input))
+        return error;
     for (ir::Definition &definition : input.module.functions)
       limitRegisters(definition, build);
     llvm::Expected<driver::Output> compiled = driver::compileModule(input, options);
@@ -90,6 +94,13 @@ public:
   }
 
 private:
+  llvm::Expected<llvm_io::Input> optimize() const {
+    const std::string text = moduleText(kernel, {});
+    llvm::Expected<std::string> bitcode =
+        driver::optimize({text, "kernel"}, {.pipelines = {"default<O2>"}});
+    return bitcode ? llvm_io::readModule({*bitcode, "kernel"}) : bitcode.takeError();
+  }
+
   llvm::Error emulate(llvm::StringRef file, run::Memory &memory) const {
     if (source.isR600) {
       auto object = run::r600::loadObject(file, memory);
@@ -155,8 +166,9 @@ std::optional<Failure> tryKernel(const Kernel &kernel, const Gpu &gpu,
 std::string asTest(const Kernel &kernel, const Gpu &gpu, const Build &build) {
   const auto [x, y, z] = kernel.group;
   std::string command =
-      fill("lathe run %s -mcpu=$ -mattr=$ -O$ $--check --quiet --grid $,$,$ --group $,$,$",
-           {gpu.cpu, gpu.attributes, build.level, build.verifies ? "-verify-machineinstrs " : "",
+      fill("$ -mcpu=$ -mattr=$ -O$ $--check=%s --quiet --grid $,$,$ --group $,$,$",
+           {build.startsWithOpt ? "lathe opt -O2 %s | lathe run" : "lathe run %s", gpu.cpu,
+            gpu.attributes, build.level, build.verifies ? "-verify-machineinstrs " : "",
             x * kernel.groups, y, z, x, y, z});
   const auto words =
       llvm::map_range(kernel.input, [](uint32_t word) { return llvm::utostr(word); });

@@ -17,6 +17,8 @@ struct Build {
   unsigned scalarRegisters = 0;
   unsigned vectorRegisters = 0;
   bool verifies = false;
+  /// `lathe opt -O2` rewrites the IR first.
+  bool startsWithOpt = false;
 };
 
 struct Failure {
