@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """Checks that Csmith's programs keep their checksum through `lathe opt -O2` and on the GPUs.
 
-The reference is lli on clang's unoptimized IR. Many programs never end, so a seed stands for the
-first of a series of programs that ends soon. Programs and their checksums are kept in a folder.
+The reference is lli on clang's unoptimized IR. Many programs never end, and some take a packed
+member for an aligned one, so a seed stands for the first of a series that does neither. Programs
+and their checksums are kept in a folder.
 """
 
 import argparse
@@ -23,6 +24,7 @@ HEADER = Path(__file__).parent / "csmith/csmith.h"
 CSMITH = ["csmith", "--no-argc", "--max-funcs", "4"]
 CLANG = ["clang-22", "-w", "-xc", "-ffreestanding", "-O1", "-Xclang", "-disable-llvm-passes",
          "-emit-llvm", "-c", "-idirafter", "/usr/include/csmith", "-o-", "-"]
+TRAP_IF_MISALIGNED = ["-fsanitize=alignment", "-fsanitize-trap=alignment"]
 # The default engine takes three times as long.
 LLI = ["lli-22", "--jit-kind=mcjit", "-O0"]
 REFERENCE_MILLISECONDS = 10
@@ -40,10 +42,10 @@ def generate(seed: int) -> bytes:
 
 
 def checksum_of(ir: bytes, milliseconds: int) -> bytes | None:
-    """Gives None if the program needs more CPU time."""
+    """Gives None if the program needs more CPU time, or traps."""
     result = subprocess.run(LLI, input=ir, capture_output=True,
                             env=os.environ | {"MILLISECONDS": str(milliseconds)})
-    if result.returncode == -signal.SIGVTALRM:
+    if -result.returncode in (signal.SIGVTALRM, signal.SIGILL, signal.SIGTRAP):
         return None
     if result.returncode != 0:
         raise Failed(f"lli ends with status {result.returncode}")
@@ -55,9 +57,10 @@ def prepare(seed: int, folder: Path) -> None:
     checksum = None
     while checksum is None:
         source = generate(seed)
-        for_cpu = run(*clang, stdin=source)
-        checksum = checksum_of(for_cpu, REFERENCE_MILLISECONDS)
+        reference = run(*clang, *TRAP_IF_MISALIGNED, stdin=source)
+        checksum = checksum_of(reference, REFERENCE_MILLISECONDS)
         seed += STRIDE
+    for_cpu = run(*clang, stdin=source)
     for_gpu = run(*clang, "--target=amdgcn-amd-amdhsa", "-nogpulib", stdin=source)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "program.c").write_bytes(source)
@@ -74,7 +77,7 @@ def check(seed: int, gpu: str, folder: Path, lathe: str) -> None:
 
     def compare(actual: bytes | None, place: str) -> None:
         if actual is None:
-            raise Failed(f"{place} it does not end")
+            raise Failed(f"{place} it traps or does not end")
         if actual != expected:
             raise Failed(f"{place} the checksum is {actual.decode()}, not {expected.decode()}")
 
@@ -88,7 +91,8 @@ def check(seed: int, gpu: str, folder: Path, lathe: str) -> None:
 
 def recipe() -> str:
     """Changes when the kept programs are out of date."""
-    return hashlib.sha256(HEADER.read_bytes() + repr([CSMITH, CLANG]).encode()).hexdigest()[:8]
+    commands = repr([CSMITH, CLANG, TRAP_IF_MISALIGNED])
+    return hashlib.sha256(HEADER.read_bytes() + commands.encode()).hexdigest()[:8]
 
 
 def main() -> int:
