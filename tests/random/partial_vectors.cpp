@@ -32,10 +32,10 @@ void sometimes(Body &body, llvm::function_ref<void()> write) {
 
 Partial shuffled(Body &body, const Value &whole) {
   const Type type = whole.type;
-  std::vector<std::string> mask;
-  for (unsigned index = 0; index < type.lanes; ++index)
-    mask.push_back(body.choices.percent(20) ? "i32 poison"
-                                            : fill("i32 $", {body.choices.below(type.lanes + 1)}));
+  std::vector<std::string> mask(type.lanes);
+  for (std::string &pick : mask)
+    pick = body.choices.percent(20) ? "i32 poison"
+                                    : fill("i32 $", {body.choices.below(type.lanes + 1)});
   const Value picks{I32.withLanes(type.lanes), "<" + llvm::join(mask, ", ") + ">"};
   const Type flags = type.asCondition();
   const Value isSet =
