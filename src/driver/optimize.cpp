@@ -85,6 +85,18 @@ llvm::Error transform(llvm_io::EditableModule &editable, llvm::ArrayRef<Stage> s
   return timed(context, "verify", [&] { return editable.verify(); });
 }
 
+/// The input was verified for its own triple. If it is invalid for the one that replaced that, the
+/// passes are not at fault.
+llvm::Error blame(llvm::Error error, llvm::MemoryBufferRef source, const OptimizeOptions &options) {
+  const std::string message = llvm::toString(std::move(error));
+  const llvm::StringRef name = source.getBufferIdentifier();
+  auto input = llvm_io::EditableModule::read(source, options.triple, options.limits);
+  if (llvm::Error invalid = input ? input->verify() : input.takeError())
+    return failure::classify(std::move(invalid), failure::BadInput,
+                             name + ": with -mtriple=" + options.triple + ": ");
+  return failure::make(failure::Internal, name + ": internal error: " + message);
+}
+
 } // namespace
 
 llvm::Error checkPipeline(llvm::StringRef pipeline) {
@@ -106,8 +118,7 @@ llvm::Expected<std::string> optimize(llvm::MemoryBufferRef source, const Optimiz
     return failure::classify(editable.takeError(), failure::BadInput);
   if (!stages.empty())
     if (llvm::Error error = transform(*editable, stages, options))
-      return failure::make(failure::Internal, source.getBufferIdentifier() + ": internal error: " +
-                                                  llvm::toString(std::move(error)));
+      return blame(std::move(error), source, options);
   return timed(options.passes, "write",
                [&] { return options.writesText ? editable->text() : editable->bitcode(); });
 }
