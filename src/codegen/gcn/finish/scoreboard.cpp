@@ -147,10 +147,11 @@ void Scoreboard::issue(const isa::gcn::Instruction &instruction) {
   // A flat access may go to LDS or to memory, and counts as both.
   const bool isFlat = format == Format::Flat;
   const bool samples = format == Format::Image && instruction.sources[3].isRegister();
+  // No manual says that a write-back finishes after the loads before it.
   count(standIn(samples ? Samples
                 : loads ? VectorLoads
                         : VectorStores),
-        instruction.results, isFlat);
+        instruction.results, isFlat || writesBack(instruction.opcode));
   if (isFlat)
     count(LdsAndScalar, instruction.results, true);
   if (generation == isa::Generation::Gfx6 && instruction.sources[1].isRegister())
