@@ -29,15 +29,21 @@ bool areSame(const Lane &a, const Lane &b) {
   return a.bits.is(b.bits) && a.poison.bit.is(b.poison.bit);
 }
 
-/// Floats in their order, as signed integers one bit wider. Neighbours differ by 1.
-Term ordinal(const Term &number) {
-  const Term magnitude = zext(floatAbs(number), number.width + 1);
+/// Floats in their order, as signed integers one bit wider. Neighbours differ by 1, and where
+/// subnormals are flushed, zero is next to the smallest normal number.
+Term ordinal(Format format, ir::FloatMode mode, const Term &number) {
+  Term magnitude = zext(floatAbs(number), number.width + 1);
+  if (semantics::flushes(mode, format)) {
+    const Term subnormals = like(magnitude, smallestNormalBits(format) - 1);
+    magnitude = select(ule(magnitude, subnormals), like(magnitude, 0), magnitude - subnormals);
+  }
   return select(signBit(number), -magnitude, magnitude);
 }
 
-Truth isWithinError(const rules::Evidence &evidence, Format format, const Term &a, const Term &b) {
+Truth isWithinError(const rules::Evidence &evidence, Format format, ir::FloatMode mode,
+                    const Term &a, const Term &b) {
   if (!evidence.isAbsolute) {
-    const Term distance = absolute(ordinal(a) - ordinal(b));
+    const Term distance = absolute(ordinal(format, mode, a) - ordinal(format, mode, b));
     const auto ulps = static_cast<uint64_t>(std::clamp(evidence.error, 0.0, 0x1p63));
     return ule(distance, like(distance, std::min(ulps, signMask(format))));
   }
@@ -312,9 +318,10 @@ Truth RuleClaim::isAcceptable(const Lane &given, const Lane &wanted) const {
   if (rule.evidence.error == 0 || !type.isFloat())
     return refines(given, wanted);
   const Format format = semantics::formatOf(type);
+  const Truth isWithin =
+      isWithinError(rule.evidence, format, ruleCase.mode, given.bits, wanted.bits);
   const Truth isNear = select(isNaN(format, wanted.bits), isNaN(format, given.bits),
-                              !isNaN(format, given.bits) &&
-                                  isWithinError(rule.evidence, format, given.bits, wanted.bits));
+                              !isNaN(format, given.bits) && isWithin);
   return wanted.poison || (!given.poison && isNear);
 }
 
