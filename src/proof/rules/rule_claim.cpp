@@ -35,7 +35,7 @@ Term ordinal(Format format, ir::FloatMode mode, const Term &number) {
   Term magnitude = zext(floatAbs(number), number.width + 1);
   if (semantics::flushes(mode, format)) {
     const Term subnormals = like(magnitude, smallestNormalBits(format) - 1);
-    magnitude = select(ule(magnitude, subnormals), like(magnitude, 0), magnitude - subnormals);
+    magnitude = umax(magnitude, subnormals) - subnormals;
   }
   return select(signBit(number), -magnitude, magnitude);
 }

@@ -147,7 +147,7 @@ void Scoreboard::issue(const isa::gcn::Instruction &instruction) {
   // A flat access may go to LDS or to memory, and counts as both.
   const bool isFlat = format == Format::Flat;
   const bool samples = format == Format::Image && instruction.sources[3].isRegister();
-  // No manual says that a write-back finishes after the loads before it.
+  // A write-back is not known to finish after the loads before it.
   count(standIn(samples ? Samples
                 : loads ? VectorLoads
                         : VectorStores),
